@@ -1,0 +1,1 @@
+//! An in-memory Google on loopback, for the demo and the tests.

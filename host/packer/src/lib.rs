@@ -1,0 +1,1 @@
+//! Turns a WebAssembly component and its WIT into a Gatehouse plugin.

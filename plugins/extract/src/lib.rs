@@ -1,0 +1,1 @@
+//! The text of PDF, DOCX and XLSX files, for plugins.

@@ -1,0 +1,1 @@
+//! Write Gatehouse plugins in Rust.

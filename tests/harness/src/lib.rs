@@ -1,0 +1,1 @@
+//! Drives the real host binary against the emulator.
