@@ -1,1 +1,24 @@
-fn main() {}
+//! Compiles and packs the five built-in plugins, and writes the list that the binary embeds.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::{env, fs};
+
+const PLUGINS: [&str; 5] = ["gmail", "drive", "docs", "sheets", "calendar"];
+
+fn embed_plugins() -> anyhow::Result<()> {
+    for input in ["plugins", "wit", "Cargo.lock", "Cargo.toml"] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    let entries: String = gatehouse_packer::build::plugins(Path::new("plugins"), &PLUGINS)?
+        .iter()
+        .map(|packed| format!("(include_bytes!({:?}), {:?}),", packed.path, packed.digest))
+        .collect();
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("built_in.rs"), format!("[{entries}]"))?)
+}
+
+fn main() -> ExitCode {
+    embed_plugins()
+        .inspect_err(|error| eprintln!("{error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,181 @@
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::bindings::gatehouse::plugin::http;
+use crate::files::{Sink, Source};
+use crate::{Error, Result};
+
+/// A request for the host to check and send.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Request<'a> {
+    target: Target,
+    params: Vec<(String, String)>,
+    headers: Vec<(String, String)>,
+    json: Option<String>,
+    media: Option<(String, Media<'a>)>,
+    sink: Option<&'a Sink>,
+    temporary: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Target {
+    Google(&'static str),
+    ExportLink { file_id: String, revision_id: String, mime_type: String },
+    Web { method: &'static str, url: String },
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Media<'a> {
+    Bytes(&'a [u8]),
+    File(&'a Source),
+}
+
+impl<'a> Request<'a> {
+    fn to(target: Target) -> Self {
+        let (params, headers) = (Vec::new(), Vec::new());
+        Self { target, params, headers, json: None, media: None, sink: None, temporary: false }
+    }
+
+    /// A call of a Google method that the tool declares, by Discovery id. Gmail's `userId` is implied.
+    pub fn google(method: &'static str) -> Self {
+        Self::to(Target::Google(method))
+    }
+
+    /// An old revision of a Google file, exported. The tool declares `drive.revisions.get`.
+    pub fn export_link(file_id: &str, revision_id: &str, mime_type: &str) -> Self {
+        Self::to(Target::ExportLink {
+            file_id: file_id.to_owned(),
+            revision_id: revision_id.to_owned(),
+            mime_type: mime_type.to_owned(),
+        })
+    }
+
+    /// A request to a web address that the tool declares with `@web`.
+    pub fn web(method: &'static str, url: impl Into<String>) -> Self {
+        Self::to(Target::Web { method, url: url.into() })
+    }
+
+    /// Adds a path or query parameter. The host encodes it.
+    pub fn param(self, name: &str, value: impl ToString) -> Self {
+        self.params(name, [value])
+    }
+
+    /// Adds a parameter once for each value: an `Option` or a list.
+    pub fn params(mut self, name: &str, values: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.params.extend(values.into_iter().map(|value| (name.to_owned(), value.to_string())));
+        self
+    }
+
+    /// Adds a header to a web request.
+    pub fn header(mut self, name: &str, value: impl ToString) -> Self {
+        self.headers.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    /// Sets the JSON body, or the metadata of an upload.
+    pub fn json(self, body: &Value) -> Self {
+        self.json_text(body.to_string())
+    }
+
+    /// The same for JSON that is already written out.
+    pub fn json_text(mut self, body: String) -> Self {
+        self.json = Some(body);
+        self
+    }
+
+    /// Uploads `bytes`.
+    pub fn media(mut self, content_type: &str, bytes: &'a [u8]) -> Self {
+        self.media = Some((content_type.to_owned(), Media::Bytes(bytes)));
+        self
+    }
+
+    /// Uploads a local file, which streams past the sandbox.
+    pub fn media_file(mut self, content_type: &str, file: &'a Source) -> Self {
+        self.media = Some((content_type.to_owned(), Media::File(file)));
+        self
+    }
+
+    /// Streams the response into `file`, which the tool then commits.
+    pub fn save_to(mut self, file: &'a Sink) -> Self {
+        self.sink = Some(file);
+        self
+    }
+
+    /// Has the host withdraw this `drive.permissions.create` when the call ends, however it ends.
+    pub fn temporary(mut self) -> Self {
+        self.temporary = true;
+        self
+    }
+
+    /// Sends the request. Any status but 2xx is an error.
+    pub fn send(self) -> Result<Response> {
+        fetch_all([self]).pop().expect("the host answers every request")
+    }
+
+    /// Sends the request and parses its JSON answer.
+    pub fn send_json<T: DeserializeOwned>(self) -> Result<T> {
+        self.send()?.json()
+    }
+
+    fn into_handle(self) -> http::Request {
+        let handle = match &self.target {
+            Target::Google(method) => http::Request::google(method),
+            Target::ExportLink { file_id, revision_id, mime_type } => {
+                http::Request::export_link(file_id, revision_id, mime_type)
+            }
+            Target::Web { method, url } => http::Request::web(method, url),
+        };
+        self.params.iter().for_each(|(name, value)| handle.add_param(name, value));
+        self.headers.iter().for_each(|(name, value)| handle.add_header(name, value));
+        self.json.inspect(|json| handle.set_json(json));
+        if let Some((content_type, media)) = &self.media {
+            handle.set_media_type(content_type);
+            match media {
+                Media::Bytes(bytes) => handle.append_bytes(bytes),
+                Media::File(file) => handle.append_file(file, false),
+            }
+        }
+        self.sink.inspect(|sink| handle.save_to(sink));
+        if self.temporary {
+            handle.set_temporary();
+        }
+        handle
+    }
+}
+
+/// Sends requests together and answers in their order. Reads run concurrently, and the host batches
+/// them where it can. A list that holds a write runs one request after another.
+pub fn fetch_all<'a>(requests: impl IntoIterator<Item = Request<'a>>) -> Vec<Result<Response>> {
+    let handles = requests.into_iter().map(Request::into_handle).collect();
+    http::fetch(handles).into_iter().map(|answer| Ok(Response(answer?))).collect()
+}
+
+/// A successful answer. Its body stays in the host until it is read.
+#[derive(Debug)]
+pub struct Response(http::Response);
+
+impl Response {
+    /// The HTTP status.
+    pub fn status(&self) -> u16 {
+        self.0.status()
+    }
+
+    /// A header, by its name in any case.
+    pub fn header(&self, name: &str) -> Option<String> {
+        self.0.header(name)
+    }
+
+    /// The body.
+    pub fn bytes(self) -> Vec<u8> {
+        self.0.take_body()
+    }
+
+    /// The body as JSON. An empty body reads as `{}`, which is what Google means by it.
+    pub fn json<T: DeserializeOwned>(self) -> Result<T> {
+        let body = self.bytes();
+        serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }).map_err(|error| {
+            Error::upstream("the answer is not the JSON that was expected").quoting(error.to_string())
+        })
+    }
+}
