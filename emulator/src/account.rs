@@ -1,0 +1,136 @@
+//! One Google account: its data in every service, and calls on it without HTTP.
+
+use serde_json::Value;
+
+use crate::discovery::Endpoint;
+use crate::state::all_scopes;
+use crate::{Blob, Call, Error, Mask, Media, Reply, calendar, docs, drive, gmail, sheets, tasks};
+
+/// The account that exists from the start.
+pub const DEFAULT_EMAIL: &str = "me@example.com";
+
+/// Everything that Google holds for one user.
+pub struct Account {
+    /// The address it signs in with.
+    pub email: String,
+    /// The user's display name.
+    pub name: String,
+    /// Where the emulator listens, for links in answers.
+    pub origin: String,
+    /// Makes every list page at most this long, as Google may.
+    pub page_limit: Option<usize>,
+    /// Gmail.
+    pub gmail: gmail::Mailbox,
+    /// Drive, which also holds documents and spreadsheets.
+    pub drive: drive::Drive,
+    /// Calendar.
+    pub calendar: calendar::Calendars,
+    /// Google Tasks.
+    pub tasks: tasks::TaskLists,
+}
+
+impl Default for Account {
+    fn default() -> Self {
+        Self::new(DEFAULT_EMAIL)
+    }
+}
+
+impl Account {
+    /// An account as Google creates it.
+    pub fn new(email: &str) -> Self {
+        let name =
+            if email == DEFAULT_EMAIL { "Robin Vale" } else { email.split('@').next().unwrap_or(email) };
+        Self {
+            email: email.to_owned(),
+            name: name.to_owned(),
+            origin: "http://127.0.0.1".to_owned(),
+            page_limit: None,
+            gmail: gmail::Mailbox::new(email),
+            drive: drive::Drive::new(email),
+            calendar: calendar::Calendars::new(email),
+            tasks: tasks::TaskLists::default(),
+        }
+    }
+
+    /// Fills the account with the demo workspace. Drive goes first, so the rest can link to its files.
+    pub fn seed_demo(&mut self) {
+        drive::demo::seed(self);
+        docs::demo::seed(self);
+        sheets::demo::seed(self);
+        gmail::demo::seed(self);
+        calendar::demo::seed(self);
+        tasks::demo::seed(self);
+    }
+
+    /// Runs a method under Discovery's checks, with no log entry and no faults.
+    ///
+    /// `params` is an object of scalars and arrays, in which Gmail's `userId` may be left out. A missing
+    /// body is `Value::Null`, and so is an empty answer. Downloaded content comes back as a string.
+    pub fn call(&mut self, method: &str, params: Value, body: Value) -> Result<Value, Error> {
+        self.run(local_call(method, params, body)?).map(into_value)
+    }
+
+    /// Like [`Account::call`], with uploaded content.
+    pub fn upload(
+        &mut self,
+        method: &str,
+        params: Value,
+        body: Value,
+        mime_type: &str,
+        data: impl Into<Blob>,
+    ) -> Result<Value, Error> {
+        let mut call = local_call(method, params, body)?;
+        call.attach(Media { mime_type: mime_type.to_owned(), data: data.into() })?;
+        self.run(call).map(into_value)
+    }
+
+    /// Like [`Account::call`], for a method that answers with content.
+    pub fn download(&mut self, method: &str, params: Value) -> Result<Media, Error> {
+        match self.run(local_call(method, params, Value::Null)?)? {
+            Reply::Media(media) => Ok(media),
+            _ => Err(Error::bad_request(format!("{method} did not answer with content."))),
+        }
+    }
+
+    /// Hands a call to its service and applies the field mask.
+    pub(crate) fn run(&mut self, mut call: Call) -> Result<Reply, Error> {
+        call.page_limit = self.page_limit;
+        let reply = match call.endpoint.api.name {
+            "calendar" => calendar::handle(self, &call),
+            "docs" => docs::handle(self, &call),
+            "drive" | "driveactivity" => drive::handle(self, &call),
+            "gmail" => gmail::handle(self, &call),
+            "sheets" => sheets::handle(self, &call),
+            _ => tasks::handle(self, &call),
+        }?;
+        Ok(match (reply, call.mask) {
+            (Reply::Json(value) | Reply::Masked(value, _), Some(mask)) => Reply::Json(mask.select(value)),
+            (Reply::Masked(value, default), None) => Reply::Json(Mask::parse(default)?.select(value)),
+            (reply, _) => reply,
+        })
+    }
+}
+
+fn local_call(method: &str, params: Value, body: Value) -> Result<Call, Error> {
+    let endpoint = Endpoint::by_id(method).ok_or_else(|| Error::not_found(format!("No method {method}.")))?;
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let mut pairs = Vec::new();
+    for (name, value) in params.as_object().into_iter().flatten() {
+        let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        pairs.extend(values.iter().map(|value| (name.clone(), text(value))));
+    }
+    if endpoint.api.name == "gmail" && params.get("userId").is_none() {
+        pairs.push(("userId".to_owned(), "me".to_owned()));
+    }
+    let mut call = Call::new(endpoint, pairs, body)?;
+    call.scopes = all_scopes();
+    Ok(call)
+}
+
+fn into_value(reply: Reply) -> Value {
+    match reply {
+        Reply::Json(value) | Reply::Masked(value, _) => value,
+        Reply::Media(media) => String::from_utf8_lossy(&media.data.bytes()).into(),
+        Reply::Empty => Value::Null,
+    }
+}

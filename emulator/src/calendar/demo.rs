@@ -1,0 +1,6 @@
+//! The demo workspace in Calendar.
+
+use crate::Account;
+
+/// Adds the demo's data to an account.
+pub fn seed(_account: &mut Account) {}
