@@ -144,6 +144,10 @@ impl Api {
         })
     }
 
+    pub(crate) fn has_scope(&self, scope: &str) -> bool {
+        self.methods().iter().any(|method| method.scopes.iter().any(|known| known == scope))
+    }
+
     pub(crate) fn methods(&self) -> &[Method] {
         &self.parsed().methods
     }

@@ -15,6 +15,8 @@
 //! assert!(google.writes().is_empty());
 //! ```
 //!
+//! Sign-in is served at the same origin: see [`oauth`].
+//!
 //! # Writing a service
 //!
 //! A service is a directory with its state (a field of [`Account`]), a `demo::seed`, and
@@ -46,6 +48,7 @@ pub mod gmail;
 mod http;
 mod log;
 mod mask;
+pub mod oauth;
 pub mod sheets;
 mod stamps;
 mod state;

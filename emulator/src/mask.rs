@@ -133,3 +133,84 @@ fn item(rest: &mut &str, depth: usize) -> Option<(String, Mask)> {
     };
     Some((name.to_owned(), inner))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::json;
+
+    use super::*;
+
+    fn parse(text: &str) -> Mask {
+        Mask::parse(text).unwrap()
+    }
+
+    #[test]
+    fn selects_through_objects_and_arrays() {
+        let value = json!({"a": 1, "b": {"c": 2, "x": 3}, "d": [{"e": 4, "x": 5}], "x": 6});
+        assert_eq!(
+            parse("a, b/c,d(e,f)").select(value.clone()),
+            json!({"a": 1, "b": {"c": 2}, "d": [{"e": 4}]})
+        );
+        assert_eq!(parse("b.*").select(value.clone()), json!({"b": {"c": 2, "x": 3}}));
+        assert_eq!(parse("b/c,b").select(value.clone()), json!({"b": {"c": 2, "x": 3}}));
+        assert_eq!(parse("*").select(value.clone()), value);
+    }
+
+    #[test]
+    fn refuses_bad_syntax_and_deep_nesting() {
+        for text in ["", "a,", "a(", "a()", "a(b", "a)", "a//b", "a b", "a(b)c", &"a(".repeat(100_000)] {
+            assert_eq!(Mask::parse(text).unwrap_err().status, 400, "{text:.20}");
+        }
+    }
+
+    #[test]
+    fn names_must_be_in_the_schema() {
+        assert!(Mask::over("drive", "FileList", "files(id,owners/emailAddress,properties/any)").is_ok());
+        for (text, culprit) in [("files(title)", "title"), ("id", "id"), ("files/name/first", "first")] {
+            let error = Mask::over("drive", "FileList", text).unwrap_err();
+            assert_eq!(error.message, format!("Invalid field selection {culprit}"));
+        }
+    }
+
+    #[test]
+    fn an_update_sets_named_fields_and_clears_the_missing_ones() {
+        let mut style = json!({"bold": true, "font": {"size": 9, "name": "Serif"}, "italic": true});
+        parse("bold,font.size,link.url").update(&mut style, &json!({"font": {"size": 12}, "italic": false}));
+        assert_eq!(style, json!({"font": {"size": 12, "name": "Serif"}, "italic": true}));
+    }
+
+    fn nested(mask: &Mask) -> String {
+        let item = |(name, inner): (&String, &Mask)| {
+            if inner.0.is_empty() { name.clone() } else { format!("{name}({})", nested(inner)) }
+        };
+        mask.0.iter().map(item).collect::<Vec<_>>().join(",")
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn spelling_and_order_do_not_change_a_mask(
+            paths in prop::collection::vec(prop::collection::vec("[abc]", 1..4), 1..6),
+        ) {
+            let slashed: Vec<String> = paths.iter().map(|path| path.join("/")).collect();
+            let dotted: Vec<String> = paths.iter().rev().map(|path| path.join(".")).collect();
+            let mask = parse(&slashed.join(","));
+            prop_assert_eq!(&parse(&dotted.join(", ")), &mask);
+            prop_assert_eq!(&parse(&nested(&mask)), &mask);
+        }
+
+        #[test]
+        fn any_text_is_refused_or_means_a_mask(text in "[aé*,./() ]{0,10}") {
+            if let Ok(mask) = Mask::parse(&text) {
+                prop_assert_eq!(parse(&nested(&mask)), mask);
+            }
+        }
+    }
+}

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use crate::http::Upload;
 use crate::log::Log;
+use crate::oauth::OAuth;
 use crate::{Account, Fault, new_id};
 
 #[derive(Default)]
@@ -18,6 +19,7 @@ pub(crate) struct State {
     pub uploads: HashMap<String, Upload>,
     pub faults: Vec<Fault>,
     pub log: Log,
+    pub oauth: OAuth,
     pub delay: Duration,
     pub batch_reversed: bool,
     pub batch_disabled: bool,

@@ -83,7 +83,7 @@ pub(super) fn parse_json(mime_type: Option<&str>, bytes: &[u8]) -> Result<Value,
         .map_err(|error| Error::new(400, "parseError", format!("Invalid JSON payload received. {error}")))
 }
 
-pub(crate) fn authenticate(shared: &Shared, request: &Request) -> Result<Access, Response> {
+fn authenticate(shared: &Shared, request: &Request) -> Result<Access, Response> {
     let token = request.header("authorization").and_then(|value| value.strip_prefix("Bearer "));
     token.and_then(|token| shared.lock().access(token).cloned()).ok_or_else(|| {
         let (reason, problem) = match token {

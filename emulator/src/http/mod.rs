@@ -20,7 +20,7 @@ pub(crate) use upload::Upload;
 use crate::blob::Spool;
 use crate::fault::{Ending, strike};
 use crate::state::Shared;
-use crate::{Blob, Request};
+use crate::{Blob, Request, oauth};
 
 /// Serves until the sender of `stop` is dropped.
 pub(crate) fn serve(
@@ -81,7 +81,9 @@ async fn round_trip(
 }
 
 async fn dispatch(shared: &Shared, request: Request, body: Blob) -> Response {
-    if request.path == "/batch" || request.path.starts_with("/batch/") {
+    if let Some(route) = oauth::Route::of(&request) {
+        route.serve(shared, request, body).await
+    } else if request.path == "/batch" || request.path.starts_with("/batch/") {
         batch::serve(shared, request, body).await
     } else if request.path.starts_with("/upload/") && request.param("upload_id").is_some() {
         upload::resume(shared, request, body).await
@@ -91,7 +93,11 @@ async fn dispatch(shared: &Shared, request: Request, body: Blob) -> Response {
 }
 
 /// The log entry for a request, before it is routed.
-fn describe<'a>(verb: &str, target: &str, headers: impl Iterator<Item = (&'a str, &'a [u8])>) -> Request {
+pub(crate) fn describe<'a>(
+    verb: &str,
+    target: &str,
+    headers: impl Iterator<Item = (&'a str, &'a [u8])>,
+) -> Request {
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
     Request {
         verb: verb.to_owned(),
