@@ -11,6 +11,7 @@
 #![warn(missing_docs)]
 
 pub mod args;
+pub mod drive;
 mod error;
 pub mod files;
 mod http;
