@@ -1,1 +1,46 @@
-fn main() {}
+//! Gatehouse: an MCP server for Gmail, Drive, Docs, Sheets and Calendar. docs/architecture.md has the tour.
+
+mod auth;
+mod call;
+mod catalog;
+mod cli;
+mod config;
+mod egress;
+mod failure;
+mod files;
+mod google;
+mod logging;
+mod mcp;
+mod output;
+mod policy;
+mod private;
+mod sandbox;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let flags = cli::Flags::parse();
+    logging::start();
+    run(flags).unwrap_or_else(|error| {
+        eprintln!("{error:#}");
+        ExitCode::from(2)
+    })
+}
+
+fn run(flags: cli::Flags) -> anyhow::Result<ExitCode> {
+    // One thread serves stdio: handing a small call to another costs more than running it.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(cli::run(flags));
+    // A compilation or a read of stdin may still be under way, and neither is worth waiting for.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Property tests give the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -1,0 +1,68 @@
+//! When a call runs out of time.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+
+use super::lock;
+
+pub struct Deadline {
+    timeout: Duration,
+    clock: Mutex<Clock>,
+}
+
+struct Clock {
+    at: Instant,
+    /// Since when the clock has stood still, and for how many holders.
+    paused: Option<(Instant, usize)>,
+}
+
+/// While one of these lives, the call's time does not run.
+pub struct Paused<'a>(&'a Deadline);
+
+impl Deadline {
+    pub fn after(timeout: Duration) -> Self {
+        Self { timeout, clock: Mutex::new(Clock { at: Instant::now() + timeout, paused: None }) }
+    }
+
+    pub fn remaining(&self) -> Duration {
+        let clock = lock(&self.clock);
+        clock.at.saturating_duration_since(clock.now())
+    }
+
+    /// Gives the call its whole timeout again.
+    pub fn restart(&self) {
+        let mut clock = lock(&self.clock);
+        clock.at = clock.now() + self.timeout;
+    }
+
+    pub fn pause(&self) -> Paused<'_> {
+        lock(&self.clock).paused.get_or_insert((Instant::now(), 0)).1 += 1;
+        Paused(self)
+    }
+
+    pub async fn passed(&self) {
+        while let remaining = self.remaining()
+            && !remaining.is_zero()
+        {
+            sleep(remaining).await;
+        }
+    }
+}
+
+impl Clock {
+    fn now(&self) -> Instant {
+        self.paused.map_or_else(Instant::now, |(since, _)| since)
+    }
+}
+
+impl Drop for Paused<'_> {
+    fn drop(&mut self) {
+        let mut clock = lock(&self.0.clock);
+        match clock.paused.take() {
+            Some((since, 1)) => clock.at += since.elapsed(),
+            others => clock.paused = others.map(|(since, holders)| (since, holders - 1)),
+        }
+    }
+}

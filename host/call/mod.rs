@@ -1,0 +1,181 @@
+//! One tool call from start to finish: policy, schema check, a fresh sandbox, then the envelope.
+
+mod deadline;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+pub use deadline::Deadline;
+use serde_json::{Map, Value, json};
+use tokio_util::sync::CancellationToken;
+
+use crate::auth::Credentials;
+use crate::catalog::{Catalog, Runner, Tool, arguments};
+use crate::config::Settings;
+use crate::egress::{Egress, Lanes, Usage};
+use crate::failure::{Exit, Failure};
+use crate::output::{Envelope, Presenter, Reply};
+use crate::policy::Policy;
+use crate::sandbox::Sandbox;
+
+/// What every call in this process shares.
+pub struct Gateway {
+    pub settings: Settings,
+    pub catalog: Catalog,
+    pub sandbox: Sandbox,
+    pub egress: Egress,
+}
+
+/// A Google account as this process serves it.
+pub struct Account {
+    pub credentials: Credentials,
+    pub policy: Policy,
+    pub lanes: Lanes,
+}
+
+/// How far a long call has come.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    pub done: u64,
+    pub total: Option<u64>,
+    pub message: Option<String>,
+}
+
+/// Whoever asked for a call: an MCP client or a shell.
+pub struct Caller {
+    pub account: Arc<Account>,
+    pub cancelled: CancellationToken,
+    /// Holds only the latest report, so a plugin cannot flood the client.
+    pub progress: Option<tokio::sync::watch::Sender<Option<Progress>>>,
+}
+
+/// A call in flight.
+pub struct Call {
+    pub gateway: Arc<Gateway>,
+    pub tool: Arc<Tool>,
+    pub caller: Caller,
+    pub deadline: Deadline,
+    pub usage: Usage,
+    notes: Mutex<Vec<String>>,
+}
+
+/// Why a call ended before its tool returned a reply.
+#[derive(Debug)]
+pub enum Stop {
+    Failed(Failure),
+    /// A dry run reached its first write. Without credentials it may not get far enough to know the request.
+    DryRun { would_send: Option<Value> },
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+impl Account {
+    pub fn new(credentials: Credentials, policy: Policy) -> Arc<Self> {
+        Arc::new(Self { credentials, policy, lanes: Lanes::default() })
+    }
+}
+
+impl Gateway {
+    pub fn new(settings: Settings, catalog: Catalog) -> Result<Arc<Self>> {
+        let sandbox = Sandbox::new(settings.paths.cache.as_deref());
+        let egress = Egress::new(settings.google_endpoint.clone());
+        Ok(Arc::new(Self { settings, catalog, sandbox, egress }))
+    }
+
+    /// Runs `tool`, which the caller's policy offers.
+    pub async fn call(self: &Arc<Self>, tool: &Arc<Tool>, arguments: Map<String, Value>, caller: Caller) -> Envelope {
+        let call = Arc::new(Call {
+            gateway: self.clone(),
+            tool: tool.clone(),
+            caller,
+            deadline: Deadline::after(self.settings.timeout),
+            usage: Usage::default(),
+            notes: Mutex::default(),
+        });
+        let outcome = tokio::select! {
+            biased;
+            () = call.caller.cancelled.cancelled() => {
+                Err(call.interrupted(Failure::new(Exit::Cancelled, "the call was cancelled")))
+            }
+            () = call.deadline.passed() => Err(call.interrupted(call.timed_out())),
+            outcome = call.run(arguments) => outcome,
+        };
+        let notes = std::mem::take(&mut *lock(&call.notes));
+        call.presenter().present(outcome, notes)
+    }
+}
+
+impl Call {
+    pub fn settings(&self) -> &Settings {
+        &self.gateway.settings
+    }
+
+    pub fn account(&self) -> &Account {
+        &self.caller.account
+    }
+
+    pub fn presenter(&self) -> Presenter<'_> {
+        Presenter { tool: &self.tool, settings: self.settings() }
+    }
+
+    /// Adds a line of the host's own to the result's `stderr`, once.
+    pub fn note(&self, line: &str) {
+        let mut notes = lock(&self.notes);
+        if !notes.iter().any(|known| known == line) {
+            notes.push(line.to_owned());
+        }
+    }
+
+    pub fn report(&self, progress: Progress) {
+        if let Some(sender) = &self.caller.progress {
+            sender.send_replace(Some(progress));
+        }
+    }
+
+    async fn run(self: &Arc<Self>, arguments: Map<String, Value>) -> Result<Reply, Failure> {
+        let arguments = arguments::check(&self.tool, arguments)?;
+        self.account().policy.admit_call(&self.tool)?;
+        let outcome = match &self.tool.runner {
+            Runner::Plugin(plugin) => self.gateway.sandbox.run(plugin, self, &arguments).await,
+            Runner::Host(run) => run(self.clone(), arguments.clone()).await.map_err(Stop::from),
+        };
+        match outcome {
+            Ok(reply) => Ok(reply),
+            Err(Stop::Failed(failure)) => Err(failure),
+            Err(Stop::DryRun { would_send }) => {
+                let mut preview = json!({"dry_run": true, "op": self.tool.spec.command, "request": arguments});
+                if let Some(request) = would_send {
+                    preview["would_send"] = request;
+                }
+                Ok(preview.into())
+            }
+        }
+    }
+
+    fn timed_out(&self) -> Failure {
+        let seconds = self.settings().timeout.as_secs();
+        Failure::new(Exit::Timeout, format!("{} timed out after {seconds} s", self.tool.spec.name))
+            .with_hint("Ask for less at once, or start the server with a larger --timeout-seconds.")
+    }
+
+    /// A call that is cut short after a write has left cannot simply be repeated.
+    pub fn interrupted(&self, failure: Failure) -> Failure {
+        if !self.usage.has_written() {
+            return failure;
+        }
+        let mut failure = failure.with_hint(
+            "A change had already been sent, so the outcome is unknown. Read the item back before trying again.",
+        );
+        failure.outcome_unknown = true;
+        failure
+    }
+}
+
+/// Locks data that a panic elsewhere cannot have left half-changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

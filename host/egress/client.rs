@@ -1,0 +1,72 @@
+//! The HTTP client for Google, and where its requests go.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+
+use reqwest::{Client, ClientBuilder, redirect};
+use url::Url;
+
+use crate::call::lock;
+use crate::failure::Failure;
+
+/// Google compresses its answers only if the user agent says `gzip` too.
+const USER_AGENT: &str = concat!("gatehouse/", env!("CARGO_PKG_VERSION"), " (gzip)");
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Connections unused for longer are presumed dead.
+const IDLE_LIMIT: Duration = Duration::from_secs(90);
+
+pub struct Egress {
+    /// Takes the place of every Google origin.
+    endpoint: Option<Url>,
+    /// Built on first use, since loading the system's certificates would slow start-up.
+    client: Mutex<Option<(Client, SystemTime)>>,
+    /// The APIs whose batch endpoint has turned out to be missing.
+    pub(super) unbatched: Mutex<HashSet<&'static str>>,
+}
+
+impl Egress {
+    pub fn new(endpoint: Option<Url>) -> Self {
+        Self { endpoint, client: Mutex::default(), unbatched: Mutex::default() }
+    }
+
+    /// Where to send a request for `target` (a path and query) at one of Google's origins.
+    pub fn url(&self, origin: &str, target: &str) -> String {
+        let origin = self.endpoint.as_ref().map_or(origin, |endpoint| endpoint.as_str().trim_end_matches('/'));
+        format!("{origin}{target}")
+    }
+
+    pub fn client(&self) -> Result<Client, Failure> {
+        self.client_at(SystemTime::now())
+    }
+
+    /// The pool's own idle timer stops while a laptop sleeps, so idleness is judged by the wall clock.
+    fn client_at(&self, now: SystemTime) -> Result<Client, Failure> {
+        let mut slot = lock(&self.client);
+        let client = match slot.take() {
+            Some((client, used)) if now.duration_since(used).unwrap_or_default() < IDLE_LIMIT => client,
+            _ => self.builder().build().map_err(|error| {
+                Failure::internal(format!("cannot set up HTTPS: {:#}", anyhow::Error::from(error)))
+                    .with_hint("Check that the system has CA certificates installed.")
+            })?,
+        };
+        *slot = Some((client.clone(), now));
+        Ok(client)
+    }
+
+    fn builder(&self) -> ClientBuilder {
+        // It fails only if a provider is installed already.
+        _ = rustls::crypto::ring::default_provider().install_default();
+        let builder = Client::builder()
+            .user_agent(USER_AGENT)
+            .connect_timeout(CONNECT_TIMEOUT)
+            .redirect(redirect::Policy::none());
+        match &self.endpoint {
+            // Plain HTTP is loopback only: it needs no certificates, and a proxy must not see the token.
+            Some(endpoint) if endpoint.scheme() == "http" => builder.no_proxy().tls_certs_only([]),
+            _ => builder,
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! How many requests one account may have in flight.
+
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use crate::google::Method;
+
+/// Gmail answers 429 to more concurrent requests than about this, even on an idle mailbox.
+pub const GMAIL_LANES: u32 = 5;
+
+const OTHER_LANES: u32 = 32;
+
+pub struct Lanes {
+    gmail: Semaphore,
+    other: Semaphore,
+}
+
+impl Default for Lanes {
+    fn default() -> Self {
+        Self { gmail: Semaphore::new(GMAIL_LANES as usize), other: Semaphore::new(OTHER_LANES as usize) }
+    }
+}
+
+impl Lanes {
+    /// Room for one HTTP request that holds `parts` calls. Google runs a batch's parts concurrently.
+    pub async fn enter(&self, method: &Method, parts: u32) -> SemaphorePermit<'_> {
+        let (lanes, width) = if method.api() == "gmail" { (&self.gmail, GMAIL_LANES) } else { (&self.other, OTHER_LANES) };
+        lanes.acquire_many(parts.min(width)).await.expect("the semaphore is never closed")
+    }
+}

@@ -1,0 +1,90 @@
+//! The one way out. A plugin's [`Request`] is checked against its manifest, the method table and the
+//! policy before the host adds credentials and sends it.
+
+mod batch;
+mod client;
+mod errors;
+mod google;
+mod lanes;
+mod request;
+mod retry;
+mod send;
+mod upload;
+mod usage;
+
+pub use client::Egress;
+use futures_util::future::join_all;
+use gatehouse_packer::Class;
+pub use google::GoogleRequest;
+pub use lanes::Lanes;
+pub use request::{Chunk, Media, Request, Response, Target};
+pub use usage::Usage;
+
+use crate::call::{Call, Stop};
+use crate::failure::{Exit, Failure};
+
+pub type Answer = Result<Response, Failure>;
+
+/// Answers in the order asked. An `Err` ends the whole call.
+pub async fn fetch(call: &Call, requests: Vec<Request>) -> Result<Vec<Answer>, Stop> {
+    call.usage.count_requests(requests.len())?;
+    let admitted: Vec<_> = requests.into_iter().map(|request| admit(call, request)).collect();
+    let previewing = call.settings().dry_run && call.tool.writes();
+    let answers = if admitted.iter().flatten().all(|request| request.method.class == Class::Read) {
+        read_all(call, admitted).await
+    } else {
+        // Concurrent writes to one item can overwrite each other.
+        let mut answers = Vec::new();
+        for request in admitted {
+            answers.push(match request {
+                Ok(write) if previewing && write.method.class != Class::Read => {
+                    return Err(Stop::DryRun { would_send: Some(write.preview(&call.gateway.egress)) });
+                }
+                Ok(request) => send::one(call, &request).await,
+                Err(refusal) => Err(refusal),
+            });
+        }
+        answers
+    };
+    let signed_out = |answer: &Answer| answer.as_ref().is_err_and(|failure| failure.exit == Exit::AuthRequired);
+    if previewing && answers.iter().any(signed_out) {
+        return Err(Stop::DryRun { would_send: None });
+    }
+    call.usage.check_bytes()?;
+    Ok(answers)
+}
+
+fn admit(call: &Call, request: Request) -> Result<GoogleRequest, Failure> {
+    let tool = &call.tool;
+    let Target::Google(id) = &request.target else {
+        return Err(Failure::refused(format!("{} may only call Google methods", tool.spec.name)));
+    };
+    let method = tool.method(id).ok_or_else(|| {
+        Failure::refused(format!("{} called a method that its manifest does not declare", tool.spec.name))
+            .quoting(id)
+            .with_hint("Nothing was sent. The plugin's author must list the method under @uses.")
+    })?;
+    let request = GoogleRequest::new(method, request)?;
+    call.account().policy.admit_request(tool, method, method.class)?;
+    Ok(request)
+}
+
+/// Sends reads concurrently, in batches where there are many for one API.
+async fn read_all(call: &Call, admitted: Vec<Result<GoogleRequest, Failure>>) -> Vec<Answer> {
+    let mut answers = Vec::new();
+    let mut reads = Vec::new();
+    for (position, request) in admitted.iter().enumerate() {
+        match request {
+            Ok(request) => reads.push((position, request)),
+            Err(refusal) => answers.push((position, Err(refusal.clone()))),
+        }
+    }
+    let (groups, singles) = batch::plan(&call.gateway.egress, reads);
+    let (grouped, single) = tokio::join!(
+        join_all(groups.into_iter().map(|group| batch::send(call, group))),
+        send::each(call, singles),
+    );
+    answers.extend(grouped.into_iter().flatten().chain(single));
+    answers.sort_by_key(|(position, _)| *position);
+    answers.into_iter().map(|(_, answer)| answer).collect()
+}

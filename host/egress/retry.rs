@@ -1,0 +1,66 @@
+//! How long to wait before trying again, and when to give up.
+
+use std::time::Duration;
+
+use jiff::{Timestamp, Unit};
+
+use super::errors::{Attempt, Retry};
+use crate::failure::Failure;
+
+/// Left for the retry itself, so that the caller hears of the real cause rather than of a timeout.
+const MARGIN: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub struct Backoff {
+    retries: u32,
+}
+
+impl Backoff {
+    /// The wait before the next try, or the failure to report if there is to be none.
+    pub fn next(&mut self, attempt: Attempt, remaining: Duration) -> Result<Duration, Failure> {
+        let Attempt { failure, retry, wait: asked } = attempt;
+        let (first_wait, most_retries) = match retry {
+            Retry::Never => return Err(failure),
+            Retry::RateLimited => (Duration::from_secs(1), 3),
+            Retry::Transient => (Duration::from_millis(250), 2),
+        };
+        let doubled = (first_wait * 2_u32.pow(self.retries)).mul_f64(1.0 + fastrand::f64() / 4.0);
+        let wait = doubled.max(asked.unwrap_or_default());
+        if self.retries < most_retries && wait + MARGIN < remaining {
+            self.retries += 1;
+            return Ok(wait);
+        }
+        Err(match asked.and_then(|asked| Timestamp::now().checked_add(asked).ok()?.round(Unit::Second).ok()) {
+            Some(until) => failure.with_hint(format!("Google asks not to be called again before {until}.")),
+            None => failure,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MINUTE: Duration = Duration::from_secs(60);
+
+    fn attempt(retry: Retry, wait: Option<Duration>) -> Attempt {
+        Attempt { failure: Failure::usage("no"), retry, wait }
+    }
+
+    #[test]
+    fn waits_double_with_jitter_and_then_stop() {
+        let mut backoff = Backoff::default();
+        for least in [1.0, 2.0, 4.0] {
+            let wait = backoff.next(attempt(Retry::RateLimited, None), MINUTE).unwrap().as_secs_f64();
+            assert!((least..=least * 1.25).contains(&wait), "{wait}");
+        }
+        assert!(backoff.next(attempt(Retry::RateLimited, None), MINUTE).is_err());
+    }
+
+    #[test]
+    fn a_requested_wait_is_kept_if_it_fits_and_reported_if_not() {
+        let next = |wait| Backoff::default().next(attempt(Retry::RateLimited, Some(wait)), MINUTE);
+        assert_eq!(next(MINUTE / 2).unwrap(), MINUTE / 2);
+        assert!(next(MINUTE).unwrap_err().to_string().contains("not to be called again before 2"));
+    }
+}

@@ -1,0 +1,160 @@
+//! Why a call failed, in the terms of the result envelope.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A failure's class, with gog's exit code as its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exit {
+    Error = 1,
+    Usage = 2,
+    AuthRequired = 4,
+    NotFound = 5,
+    PermissionDenied = 6,
+    RateLimited = 7,
+    Retryable = 8,
+    Timeout = 124,
+    Cancelled = 130,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Category {
+    InvalidInput,
+    NotFound,
+    AuthRequired,
+    AuthInvalid,
+    RateLimited,
+    PermissionDenied,
+    Transient,
+    Upstream,
+    Internal,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure(Box<Facts>);
+
+#[derive(Clone, Debug)]
+pub struct Facts {
+    pub exit: Exit,
+    pub category: Category,
+    pub message: String,
+    /// Someone else's words that complete the message. They are marked as untrusted.
+    pub quoted: Option<String>,
+    pub hint: Option<String>,
+    pub http_status: Option<u16>,
+    pub upstream_reason: Option<String>,
+    /// The parameter or header that Google blames.
+    pub location: Option<String>,
+    /// The kind and id of what the failure is about.
+    pub resource: Option<(String, String)>,
+    pub reconnect_url: Option<String>,
+    /// What was done before the failure.
+    pub details: Option<Value>,
+    /// A write may have been applied, so repeating the call is not safe.
+    pub outcome_unknown: bool,
+    /// The arguments were refused on their face. As in gog, MCP callers then get text and no envelope.
+    pub bad_arguments: bool,
+    /// A third-party plugin wrote some of this, so all its text is untrusted.
+    pub from_third_party: bool,
+}
+
+impl Failure {
+    pub fn new(exit: Exit, message: impl Into<String>) -> Self {
+        let category = match exit {
+            Exit::Error | Exit::Usage => Category::InvalidInput,
+            Exit::AuthRequired => Category::AuthRequired,
+            Exit::NotFound => Category::NotFound,
+            Exit::PermissionDenied => Category::PermissionDenied,
+            Exit::RateLimited => Category::RateLimited,
+            Exit::Retryable | Exit::Timeout | Exit::Cancelled => Category::Transient,
+        };
+        Self(Box::new(Facts {
+            exit,
+            category,
+            message: message.into(),
+            quoted: None,
+            hint: None,
+            http_status: None,
+            upstream_reason: None,
+            location: None,
+            resource: None,
+            reconnect_url: None,
+            details: None,
+            outcome_unknown: false,
+            bad_arguments: false,
+            from_third_party: false,
+        }))
+    }
+
+    /// An argument or request that cannot be used.
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(Exit::Usage, message)
+    }
+
+    /// Arguments that do not fit the tool's schema.
+    pub fn bad_arguments(message: impl Into<String>) -> Self {
+        let mut failure = Self::usage(message);
+        failure.bad_arguments = true;
+        failure
+    }
+
+    /// Something that the operator's policy or the plugin's manifest does not allow.
+    pub fn refused(message: impl Into<String>) -> Self {
+        Self::usage(message).with_category(Category::PermissionDenied)
+    }
+
+    /// A fault in the host or a plugin, which the caller cannot mend.
+    pub fn internal(message: impl Into<String>) -> Self {
+        Self::new(Exit::Error, message).with_category(Category::Internal)
+    }
+
+    pub fn with_category(mut self, category: Category) -> Self {
+        self.category = category;
+        self
+    }
+
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    pub fn quoting(mut self, text: impl Into<String>) -> Self {
+        self.quoted = Some(text.into());
+        self
+    }
+
+    /// Whether the same call, made again later, is safe and might succeed.
+    pub fn retryable(&self) -> bool {
+        matches!(self.category, Category::RateLimited | Category::Transient) && !self.outcome_unknown
+    }
+}
+
+impl Deref for Failure {
+    type Target = Facts;
+
+    fn deref(&self) -> &Facts {
+        &self.0
+    }
+}
+
+impl DerefMut for Failure {
+    fn deref_mut(&mut self) -> &mut Facts {
+        &mut self.0
+    }
+}
+
+/// For a terminal. Results go through `output`, which marks the quotation.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.quoted.iter().try_for_each(|quoted| write!(f, ": {}", quoted.escape_debug()))?;
+        self.hint.iter().try_for_each(|hint| write!(f, "\n{hint}"))
+    }
+}
+
+impl std::error::Error for Failure {}

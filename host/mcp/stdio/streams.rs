@@ -1,0 +1,62 @@
+//! Standard input and output as async streams.
+//!
+//! Tokio's own hand each read and write to another thread, which costs more than a small call does. Pipes and
+//! sockets, which is what MCP clients attach, can be polled directly.
+
+use tokio::io::{AsyncRead, AsyncWrite};
+
+pub type Input = Box<dyn AsyncRead + Send + Unpin>;
+pub type Output = Box<dyn AsyncWrite + Send + Unpin>;
+
+pub fn input() -> Input {
+    #[cfg(unix)]
+    if let Some(polled) = unix::input() {
+        return polled;
+    }
+    Box::new(tokio::io::stdin())
+}
+
+pub fn output() -> Output {
+    #[cfg(unix)]
+    if let Some(polled) = unix::output() {
+        return polled;
+    }
+    Box::new(tokio::io::stdout())
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::io;
+    use std::os::fd::{AsFd, OwnedFd};
+
+    use tokio::net::UnixStream;
+    use tokio::net::unix::pipe;
+
+    use super::{Input, Output};
+
+    pub fn input() -> Option<Input> {
+        match pipe::Receiver::from_owned_fd(copy(io::stdin())?) {
+            Ok(pipe) => Some(Box::new(pipe)),
+            Err(_) => Some(Box::new(socket(copy(io::stdin())?)?)),
+        }
+    }
+
+    pub fn output() -> Option<Output> {
+        match pipe::Sender::from_owned_fd(copy(io::stdout())?) {
+            Ok(pipe) => Some(Box::new(pipe)),
+            Err(_) => Some(Box::new(socket(copy(io::stdout())?)?)),
+        }
+    }
+
+    fn copy(stream: impl AsFd) -> Option<OwnedFd> {
+        stream.as_fd().try_clone_to_owned().ok()
+    }
+
+    fn socket(descriptor: OwnedFd) -> Option<UnixStream> {
+        let socket = std::os::unix::net::UnixStream::from(descriptor);
+        // This fails for a terminal or a file, which must stay blocking.
+        socket.local_addr().ok()?;
+        socket.set_nonblocking(true).ok()?;
+        UnixStream::from_std(socket).ok()
+    }
+}

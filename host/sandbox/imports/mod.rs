@@ -1,0 +1,58 @@
+//! The host's side of `gatehouse:plugin`.
+
+mod context;
+mod failure;
+mod files;
+mod http;
+mod reply;
+
+pub use files::open;
+pub use reply::Draft;
+use wasmtime::Result;
+use wasmtime::component::Resource;
+
+use super::State;
+use crate::failure::Failure;
+
+wasmtime::component::bindgen!({
+    path: "wit",
+    world: "imports",
+    imports: { "gatehouse:plugin/http.fetch": async | trappable, default: trappable },
+    with: {
+        "gatehouse:plugin/types.reply": Draft,
+        "gatehouse:plugin/types.failure": crate::failure::Failure,
+        "gatehouse:plugin/types.source": crate::files::Source,
+        "gatehouse:plugin/types.destination": crate::files::Destination,
+        "gatehouse:plugin/types.folder": crate::files::Folder,
+        "gatehouse:plugin/types.entry": crate::files::Entry,
+        "gatehouse:plugin/types.sink": crate::files::Sink,
+        "gatehouse:plugin/http.request": crate::egress::Request,
+        "gatehouse:plugin/http.response": crate::egress::Response,
+    },
+});
+
+/// The outcome of an import whose WIT type is `result<T, failure>`. The outer `Err` is a trap.
+type Fallible<T> = Result<Result<T, Resource<Failure>>>;
+
+impl gatehouse::plugin::types::Host for State {}
+
+impl State {
+    /// Counts `text` against what a plugin may hand over.
+    fn keep(&mut self, text: String) -> Result<String> {
+        self.limiter.hand_over(text.len())?;
+        Ok(text)
+    }
+
+    /// Gives the plugin a handle to a new resource, or to the failure to make it.
+    fn offer<T: Send + 'static>(&mut self, outcome: Result<T, Failure>) -> Fallible<Resource<T>> {
+        Ok(match outcome {
+            Ok(value) => Ok(self.table.push(value)?),
+            Err(failure) => Err(self.table.push(failure)?),
+        })
+    }
+
+    fn release<T: 'static>(&mut self, handle: Resource<T>) -> Result<()> {
+        self.table.delete(handle)?;
+        Ok(())
+    }
+}
