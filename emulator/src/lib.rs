@@ -49,6 +49,7 @@ mod http;
 mod log;
 mod mask;
 pub mod oauth;
+mod patch;
 pub mod sheets;
 mod stamps;
 mod state;

@@ -1,17 +1,28 @@
 //! The demo workspace in Google Tasks.
 
-use serde_json::json;
+use jiff::SignedDuration;
+use serde_json::{Value, json};
 
-use crate::Account;
+use crate::{Account, now, rfc3339};
 
-/// Adds the demo's data to an account.
+/// Adds the demo's data to an account. A new task goes to the top, so each list is written bottom up.
 pub fn seed(account: &mut Account) {
-    for (title, status) in [
-        ("Renew the parking permit", "completed"),
-        ("Book a room for the quarterly review", "needsAction"),
-        ("Send the budget to finance", "needsAction"),
-    ] {
-        let task = json!({"title": title, "status": status});
-        account.call("tasks.tasks.insert", json!({"tasklist": "@default"}), task).expect("the demo is valid");
-    }
+    let due = |days: i64| rfc3339(now() + SignedDuration::from_hours(24 * days));
+    let mut insert = |kind: &str, place: &Value, body: Value| {
+        let made = account.call(&format!("tasks.{kind}.insert"), place.clone(), body);
+        made.expect("the demo is valid")["id"].clone()
+    };
+
+    let default = json!({"tasklist": "@default"});
+    insert("tasks", &default, json!({"title": "Renew the studio's van insurance", "status": "completed"}));
+    insert("tasks", &default, json!({"title": "Answer the library board's invitation", "due": due(2)}));
+    insert("tasks", &default, json!({"title": "Send Dana the revised budget", "due": due(1)}));
+
+    let list = insert("tasklists", &Value::Null, json!({"title": "Harbor Library courtyard"}));
+    let project = json!({"tasklist": list});
+    insert("tasks", &project, json!({"title": "Finish the construction drawings", "due": due(7)}));
+    let order = json!({"title": "Order the plants", "notes": "Greenway Nursery needs two weeks' notice.", "due": due(3)});
+    let under_order = json!({"tasklist": list, "parent": insert("tasks", &project, order)});
+    insert("tasks", &under_order, json!({"title": "Confirm the delivery day"}));
+    insert("tasks", &under_order, json!({"title": "Check quantities with Maya", "status": "completed"}));
 }

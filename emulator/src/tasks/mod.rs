@@ -1,96 +1,118 @@
-//! Google Tasks: flat lists of tasks, enough for a third-party plugin to work against.
+//! Google Tasks.
 
 pub mod demo;
+mod items;
+#[cfg(test)]
+mod tests;
 
 use serde_json::{Value, json};
 
+use crate::patch::merge_only;
 use crate::{Account, Call, Error, Reply, new_id, now, rfc3339};
+
+const BASE: &str = "https://www.googleapis.com/tasks/v1";
 
 /// One account's task lists. The first is `@default`.
 pub struct TaskLists(Vec<TaskList>);
 
 struct TaskList {
     resource: Value,
-    /// Newest first.
+    /// Siblings stand in the order that the user gave them.
     tasks: Vec<Value>,
 }
 
 impl Default for TaskLists {
     fn default() -> Self {
-        Self(vec![TaskList::new(&json!("My Tasks"))])
+        Self(vec![TaskList::new("My Tasks")])
     }
 }
 
 impl TaskLists {
-    fn named_in(&mut self, call: &Call) -> Result<&mut TaskList, Error> {
-        let id = call.required("tasklist");
-        let list = self.0.iter_mut().find(|list| id == "@default" || list.resource["id"] == id);
-        list.ok_or_else(|| Error::not_found("Task list not found."))
+    fn position(&self, id: &str) -> Result<usize, Error> {
+        let position = self.0.iter().position(|list| id == "@default" || list.resource["id"] == id);
+        position.ok_or_else(|| Error::not_found("Task list not found."))
     }
 }
 
 impl TaskList {
-    fn new(title: &Value) -> Self {
-        let resource =
-            json!({"kind": "tasks#taskList", "id": new_id(22), "title": title, "updated": rfc3339(now())});
+    fn new(title: &str) -> Self {
+        let id = new_id(22);
+        let link = format!("{BASE}/users/@me/lists/{id}");
+        let mut resource = json!({"kind": "tasks#taskList", "id": id, "title": title, "selfLink": link});
+        touch(&mut resource);
         Self { resource, tasks: Vec::new() }
-    }
-
-    fn position(&self, call: &Call) -> Result<usize, Error> {
-        let position = self.tasks.iter().position(|task| task["id"] == call.required("task"));
-        position.ok_or_else(|| Error::not_found("Task not found."))
     }
 }
 
 /// Answers a call to this service.
 pub fn handle(account: &mut Account, call: &Call) -> Result<Reply, Error> {
     let lists = &mut account.tasks;
+    let Some(id) = call.given("tasklist") else {
+        return Ok(Reply::Json(if call.method == "tasks.tasklists.insert" {
+            lists.0.push_mut(TaskList::new(list_title(&call.body)?)).resource.clone()
+        } else {
+            let page = call.page(&lists.0, 1000, 1000)?;
+            of_kind("tasks#taskLists", page.into_json("items", |list| list.resource.clone()))
+        }));
+    };
+    let position = lists.position(id)?;
+    let list = &mut lists.0[position];
     Ok(Reply::Json(match call.method {
-        "tasks.tasklists.list" => {
-            call.page(&lists.0, 1000, 1000)?.into_json("items", |list| list.resource.clone())
-        }
-        "tasks.tasklists.get" => lists.named_in(call)?.resource.clone(),
-        "tasks.tasklists.insert" => lists.0.push_mut(TaskList::new(&call.body["title"])).resource.clone(),
-        "tasks.tasks.list" => {
-            let show_completed = call.param("showCompleted") != Some("false");
-            let tasks = lists.named_in(call)?.tasks.iter();
-            let shown = tasks.filter(|task| show_completed || task["status"] != "completed");
-            call.page(shown, 20, 100)?.into_json("items", Value::clone)
-        }
-        "tasks.tasks.insert" => {
-            let task = json!({"kind": "tasks#task", "id": new_id(22), "title": "", "status": "needsAction"});
-            patch(lists.named_in(call)?.tasks.insert_mut(0, task), &call.body)
-        }
-        "tasks.tasks.get" | "tasks.tasks.patch" | "tasks.tasks.delete" => {
-            let list = lists.named_in(call)?;
-            let position = list.position(call)?;
-            match call.method {
-                "tasks.tasks.get" => list.tasks[position].clone(),
-                "tasks.tasks.patch" => patch(&mut list.tasks[position], &call.body),
-                _ => {
-                    list.tasks.remove(position);
-                    return Ok(Reply::Empty);
-                }
+        "tasks.tasklists.get" => list.resource.clone(),
+        "tasks.tasklists.patch" | "tasks.tasklists.update" => {
+            if call.method == "tasks.tasklists.update" || call.body.get("title").is_some() {
+                list_title(&call.body)?;
             }
+            merge_only(&mut list.resource, &call.body, &["title"]);
+            touch(&mut list.resource);
+            list.resource.clone()
+        }
+        "tasks.tasklists.delete" if position == 0 => {
+            return Err(invalid("The default task list cannot be deleted."));
+        }
+        "tasks.tasklists.delete" => {
+            lists.0.remove(position);
+            return Ok(Reply::Empty);
+        }
+        "tasks.tasks.list" => of_kind("tasks#tasks", list.list(call)?),
+        "tasks.tasks.get" => list.show(list.find(call.required("task"))?),
+        "tasks.tasks.insert" => list.insert(call)?,
+        "tasks.tasks.patch" | "tasks.tasks.update" => list.edit(call)?,
+        "tasks.tasks.move" => lists.move_task(position, call)?,
+        "tasks.tasks.delete" => return list.delete(call.required("task")).map(|()| Reply::Empty),
+        "tasks.tasks.clear" => {
+            list.hide_completed();
+            return Ok(Reply::Empty);
         }
         other => return Err(Error::not_emulated(other)),
     }))
 }
 
-fn patch(task: &mut Value, changes: &Value) -> Value {
-    for field in ["title", "notes", "due", "status"] {
-        if let Some(value) = changes.get(field) {
-            task[field] = value.clone();
+fn of_kind(kind: &str, mut page: Value) -> Value {
+    page["kind"] = kind.into();
+    page
+}
+
+fn list_title(body: &Value) -> Result<&str, Error> {
+    check_length(body, "title", 1024)?;
+    let title = body["title"].as_str().filter(|title| !title.is_empty());
+    title.ok_or_else(|| Error::new(400, "required", "Missing task list title."))
+}
+
+fn check_length(resource: &Value, name: &str, most: usize) -> Result<(), Error> {
+    match resource[name].as_str() {
+        Some(text) if text.chars().count() > most => {
+            Err(invalid(format!("The {name} is over {most} characters.")))
         }
+        _ => Ok(()),
     }
-    task["updated"] = rfc3339(now()).into();
-    if task["status"] != "completed" {
-        task["completed"] = Value::Null;
-    } else if task["completed"].is_null() {
-        task["completed"] = task["updated"].clone();
-    }
-    if let Some(fields) = task.as_object_mut() {
-        fields.retain(|_, value| !value.is_null());
-    }
-    task.clone()
+}
+
+fn touch(resource: &mut Value) {
+    resource["etag"] = format!("\"{}\"", new_id(14)).into();
+    resource["updated"] = rfc3339(now()).into();
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(400, "invalid", message)
 }
