@@ -1,0 +1,65 @@
+//! What the tools' requests to Google have in common.
+
+use std::fmt::Debug;
+
+use gatehouse_sdk::{Request, Result, Value, args, json};
+
+/// A method of the spreadsheet with this id or link.
+pub fn call(method: &'static str, spreadsheet: &str) -> Request<'static> {
+    Request::google(method).param("spreadsheetId", args::drive_id(spreadsheet))
+}
+
+/// Applies `requests`, all or none, and gives their replies.
+pub fn apply(spreadsheet: &str, requests: impl IntoIterator<Item = Value>) -> Result<Value> {
+    let body = json!({"requests": Value::from_iter(requests)});
+    let mut answer: Value = call("sheets.spreadsheets.batchUpdate", spreadsheet).json(&body).send_json()?;
+    Ok(answer["replies"].take())
+}
+
+/// Google's spelling of a case of a WIT enum: `Input::UserEntered` is `USER_ENTERED`.
+pub fn name(case: impl Debug) -> String {
+    let path = format!("{case:?}");
+    let mut name = String::new();
+    for letter in path.rsplit(':').next().unwrap_or_default().chars() {
+        if letter.is_ascii_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_uppercase());
+    }
+    name
+}
+
+/// An object without its null members.
+pub fn compact(mut object: Value) -> Value {
+    if let Some(members) = object.as_object_mut() {
+        members.retain(|_, member| !member.is_null());
+    }
+    object
+}
+
+/// The items of an array that Google leaves out when it is empty.
+pub fn items(array: &Value) -> &[Value] {
+    array.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A number that Google leaves out when it is 0.
+pub fn number(value: &Value) -> u32 {
+    value.as_u64().unwrap_or(0) as u32
+}
+
+pub fn link(spreadsheet: &str) -> String {
+    format!("https://docs.google.com/spreadsheets/d/{}/edit", args::drive_id(spreadsheet))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tools::{ChartType, Input, Render};
+
+    #[test]
+    fn enum_cases_get_googles_spelling() {
+        assert_eq!(name(Input::UserEntered), "USER_ENTERED");
+        assert_eq!(name(Render::UnformattedValue), "UNFORMATTED_VALUE");
+        assert_eq!(name(ChartType::Pie), "PIE");
+    }
+}

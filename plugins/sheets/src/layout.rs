@@ -1,0 +1,235 @@
+//! A spreadsheet's sheets and named ranges, which turn a caller's words into ids and indexes.
+
+use gatehouse_sdk::{Error, Request, Result, Value, json};
+
+use crate::a1::{Area, Reference, Span};
+use crate::api::{self, items, number};
+
+#[derive(Debug, Default)]
+pub struct Layout {
+    pub title: String,
+    pub sheets: Vec<Sheet>,
+    /// Each named range with the id of its sheet.
+    pub names: Vec<(String, u32, Area)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Sheet {
+    pub id: u32,
+    pub title: String,
+    pub index: u32,
+    pub hidden: bool,
+    /// 0 for a sheet that holds only a chart.
+    pub rows: u32,
+    pub columns: u32,
+}
+
+/// Cells of a known sheet.
+#[derive(Clone, Copy, Debug)]
+pub struct Place<'a> {
+    pub sheet: &'a Sheet,
+    pub area: Area,
+}
+
+impl Layout {
+    pub const FIELDS: &str = "properties.title,namedRanges(name,range),\
+        sheets.properties(sheetId,title,index,hidden,gridProperties(rowCount,columnCount))";
+
+    pub fn request(spreadsheet: &str) -> Request<'static> {
+        api::call("sheets.spreadsheets.get", spreadsheet).param("fields", Self::FIELDS)
+    }
+
+    pub fn fetch(spreadsheet: &str) -> Result<Self> {
+        Ok(Self::of(&Self::request(spreadsheet).send_json()?))
+    }
+
+    /// Reads Google's `Spreadsheet`.
+    pub fn of(spreadsheet: &Value) -> Self {
+        let named = |named: &Value| {
+            (text(&named["name"]), number(&named["range"]["sheetId"]), area_of(&named["range"]))
+        };
+        Self {
+            title: text(&spreadsheet["properties"]["title"]),
+            sheets: items(&spreadsheet["sheets"])
+                .iter()
+                .map(|sheet| Sheet::of(&sheet["properties"]))
+                .collect(),
+            names: items(&spreadsheet["namedRanges"]).iter().map(named).collect(),
+        }
+    }
+
+    /// The sheet with this title, else with this numeric id.
+    pub fn sheet(&self, title_or_id: &str) -> Result<&Sheet> {
+        let by_id = || self.with_id(title_or_id.trim().parse().ok()?);
+        self.titled(title_or_id).or_else(by_id).ok_or_else(|| self.no_such("sheet", title_or_id))
+    }
+
+    /// The sheets that have cells.
+    pub fn grids(&self) -> impl Iterator<Item = &Sheet> {
+        self.sheets.iter().filter(|sheet| sheet.rows > 0)
+    }
+
+    pub fn first_visible(&self) -> Result<&Sheet> {
+        let first = self.sheets.iter().find(|sheet| !sheet.hidden);
+        first.ok_or_else(|| Error::upstream("the spreadsheet has no visible sheet"))
+    }
+
+    /// The cells that a caller means. Where a sheet is called Q1, `Q1` is that sheet and not a cell.
+    pub fn place(&self, range: &str) -> Result<Place<'_>> {
+        match (Reference::parse(range), self.titled(range)) {
+            (Reference::Cells { sheet: None, .. }, Some(sheet)) => Ok(Place { sheet, area: Area::default() }),
+            _ => self.place_as_google(range),
+        }
+    }
+
+    /// The cells that Google takes the same text for.
+    pub fn place_as_google(&self, range: &str) -> Result<Place<'_>> {
+        match Reference::parse(range) {
+            Reference::Cells { sheet: Some(title), area } => {
+                Ok(Place { sheet: self.titled(&title).ok_or_else(|| self.no_such("sheet", &title))?, area })
+            }
+            Reference::Cells { sheet: None, area } => Ok(Place { sheet: self.first_visible()?, area }),
+            Reference::Name(name) => self
+                .named(&name)
+                .or_else(|| self.titled(&name).map(|sheet| Place { sheet, area: Area::default() }))
+                .ok_or_else(|| self.no_such("A1 range, named range or sheet", &name)),
+        }
+    }
+
+    /// The notation for one of Google's `GridRange`s.
+    pub fn notation(&self, range: &Value) -> Option<String> {
+        Some(area_of(range).on(&self.with_id(number(&range["sheetId"]))?.title))
+    }
+
+    fn named(&self, name: &str) -> Option<Place<'_>> {
+        let (_, id, area) = self.names.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name))?;
+        Some(Place { sheet: self.with_id(*id)?, area: *area })
+    }
+
+    fn with_id(&self, id: u32) -> Option<&Sheet> {
+        self.sheets.iter().find(|sheet| sheet.id == id)
+    }
+
+    fn titled(&self, title: &str) -> Option<&Sheet> {
+        let loose = |title: &str| title.trim().to_lowercase();
+        let exact = self.sheets.iter().find(|sheet| sheet.title == title);
+        exact.or_else(|| self.sheets.iter().find(|sheet| loose(&sheet.title) == loose(title)))
+    }
+
+    fn no_such(&self, kind: &str, name: &str) -> Error {
+        let titles: Vec<_> = self.sheets.iter().map(|sheet| Area::default().on(&sheet.title)).collect();
+        Error::not_found(format!("no {kind} {name:?}; the sheets are"))
+            .quoting(titles.join(", "))
+            .with_hint("Use one of those titles, as in 'Title'!A1:B2.")
+    }
+}
+
+impl Sheet {
+    /// Reads Google's `SheetProperties`.
+    pub fn of(properties: &Value) -> Self {
+        Self {
+            id: number(&properties["sheetId"]),
+            title: text(&properties["title"]),
+            index: number(&properties["index"]),
+            hidden: properties["hidden"] == true,
+            rows: number(&properties["gridProperties"]["rowCount"]),
+            columns: number(&properties["gridProperties"]["columnCount"]),
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        api::compact(json!({
+            "sheetId": self.id,
+            "title": self.title,
+            "index": self.index,
+            "rowCount": self.rows,
+            "columnCount": self.columns,
+            "hidden": self.hidden.then_some(true),
+        }))
+    }
+}
+
+impl Place<'_> {
+    pub fn notation(&self) -> String {
+        self.area.on(&self.sheet.title)
+    }
+
+    /// Google's `GridRange`, in which a missing index means the edge of the sheet.
+    pub fn grid_range(&self) -> Value {
+        let start = |span: Span| (span != Span::ALL).then_some(span.start);
+        let Area { rows, columns } = self.area;
+        api::compact(json!({
+            "sheetId": self.sheet.id,
+            "startRowIndex": start(rows),
+            "endRowIndex": rows.end,
+            "startColumnIndex": start(columns),
+            "endColumnIndex": columns.end,
+        }))
+    }
+
+    /// Google's `GridCoordinate` for the top-left cell.
+    pub fn corner(&self) -> Value {
+        let Area { rows, columns } = self.area;
+        json!({"sheetId": self.sheet.id, "rowIndex": rows.start, "columnIndex": columns.start})
+    }
+}
+
+/// Reads Google's `GridRange`.
+pub fn area_of(range: &Value) -> Area {
+    let span =
+        |start: &str, end: &str| Span { start: number(&range[start]), end: range.get(end).map(number) };
+    Area { rows: span("startRowIndex", "endRowIndex"), columns: span("startColumnIndex", "endColumnIndex") }
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn layout() -> Layout {
+        Layout::of(&json!({
+            "sheets": [
+                {"properties": {"sheetId": 9, "title": "Old", "hidden": true}},
+                {"properties": {"title": "Plan"}},
+                {"properties": {"sheetId": 4, "title": "9"}},
+                {"properties": {"sheetId": 5, "title": "Q1"}},
+                {"properties": {"sheetId": 6, "title": "Totals"}},
+            ],
+            "namedRanges": [{"name": "Totals", "range": {"startRowIndex": 1, "endRowIndex": 3, "endColumnIndex": 2}}],
+        }))
+    }
+
+    #[test]
+    fn a_title_outranks_an_id_and_zero_is_an_id() {
+        let layout = layout();
+        assert_eq!(["9", "0", "plan", "5"].map(|name| layout.sheet(name).unwrap().id), [4, 0, 0, 5]);
+    }
+
+    #[test]
+    fn s3_ranges_resolve_to_their_sheet() {
+        let layout = layout();
+        for (typed, meant) in [
+            ("B2", "'Plan'!B2"),
+            ("old!A:A", "'Old'!A:A"),
+            ("Q1", "'Q1'"),
+            ("totals", "'Plan'!A2:B3"),
+            ("'Totals'", "'Totals'"),
+        ] {
+            assert_eq!(layout.place(typed).unwrap().notation(), meant);
+        }
+        let open = layout.place("A5:A").unwrap().grid_range();
+        assert_eq!(
+            open,
+            json!({"sheetId": 0, "startRowIndex": 4, "startColumnIndex": 0, "endColumnIndex": 1})
+        );
+    }
+
+    #[test]
+    fn an_unknown_sheet_is_answered_with_the_real_ones() {
+        let message = layout().place("Pln!A1").unwrap_err().to_string();
+        assert_eq!(message, "no sheet \"Pln\"; the sheets are: 'Old', 'Plan', '9', 'Q1', 'Totals'");
+    }
+}

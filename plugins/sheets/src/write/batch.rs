@@ -1,0 +1,156 @@
+//! `sheets_batch_update_values`.
+
+use std::ops::Range;
+
+use gatehouse_sdk::{Error, Reply, Result, Value, args, context, json, output};
+
+use super::links::LinkedCell;
+use super::rows::Rows;
+use super::split::{self, PAYLOAD, Piece, Write};
+use crate::a1;
+use crate::api::{self, items};
+use crate::layout::Layout;
+use crate::tools::{BatchUpdateValuesArgs, Dimension, Input, ValueUpdate};
+
+struct Update {
+    write: Write,
+    linked: Vec<LinkedCell>,
+}
+
+/// A piece with the number of its update.
+type Part<'a> = (usize, &'a Piece);
+
+pub fn run(args: BatchUpdateValuesArgs) -> Result<Reply> {
+    let (mut updates, mut warning) = (Vec::new(), None);
+    for (number, given) in args.updates.iter().enumerate() {
+        let update = plan(given, args.input, &mut warning);
+        updates.push(update.map_err(|error| error.context(format!("updates[{number}]")))?);
+    }
+    let link_requests = link_requests(&args, &updates)?;
+    let answers = write_values(&args, &updates)?;
+    let result = summary(&updates, &answers, args.include_values);
+    for run in fill_requests(link_requests.iter().map(|request| request.to_string().len())) {
+        api::apply(&args.spreadsheet_id, link_requests[run.clone()].to_vec()).map_err(|error| {
+            let (done, all) = (run.start, link_requests.len());
+            error
+                .context(format!("every value was written, but only {done} of {all} cells got their links"))
+                .with_details(summary(&updates, &answers, false))
+        })?;
+    }
+    if args.include_values && !output::fits(&result) {
+        let mut short = summary(&updates, &answers, false);
+        short["truncated"] = true.into();
+        short["hint"] = "The stored values are too many to echo. Read them with sheets_read_range.".into();
+        return Ok(Reply::new(short).warn(warning));
+    }
+    Ok(Reply::new(result).warn(warning))
+}
+
+fn plan(given: &ValueUpdate, input: Input, warning: &mut Option<&'static str>) -> Result<Update> {
+    let mut linked = Vec::new();
+    // The text goes in with the plain values, so that it is there even if linking it fails.
+    let rows = Rows::parse(&given.values_json, |line, place, runs| {
+        let (row, column) =
+            if given.major_dimension == Dimension::Rows { (line, place) } else { (place, line) };
+        let text = linked.push_mut(LinkedCell::parse(row, column, runs)?).text();
+        let as_text = if input == Input::UserEntered && !text.is_empty() { "'" } else { "" };
+        Ok(json!(format!("{as_text}{text}")).to_string())
+    })?;
+    *warning = warning.or(rows.warning());
+    Ok(Update {
+        write: Write::over(a1::normalise(&given.range), rows, given.major_dimension, PAYLOAD)?,
+        linked,
+    })
+}
+
+fn link_requests(args: &BatchUpdateValuesArgs, updates: &[Update]) -> Result<Vec<Value>> {
+    let mut requests = Vec::new();
+    if updates.iter().any(|update| !update.linked.is_empty()) {
+        let layout = Layout::fetch(&args.spreadsheet_id)?;
+        for (given, update) in
+            args.updates.iter().zip(updates).filter(|(_, update)| !update.linked.is_empty())
+        {
+            let place = layout.place_as_google(&given.range)?;
+            requests.extend(update.linked.iter().map(|cell| cell.request(place)));
+        }
+    }
+    Ok(requests)
+}
+
+/// Sends the pieces in as few requests as will hold them, and gives the answers for each update.
+fn write_values(args: &BatchUpdateValuesArgs, updates: &[Update]) -> Result<Vec<Vec<Value>>> {
+    let numbered = updates.iter().enumerate();
+    let parts: Vec<Part> = numbered
+        .flat_map(|(number, update)| update.write.pieces.iter().map(move |piece| (number, piece)))
+        .collect();
+    let body = |(number, piece): &Part| updates[*number].write.body(piece, true);
+    let mut options = format!(r#""valueInputOption":"{}""#, api::name(args.input));
+    if args.include_values {
+        let render = args.render.map_or_else(|| "FORMATTED_VALUE".to_owned(), api::name);
+        options += &format!(r#","includeValuesInResponse":true,"responseValueRenderOption":"{render}""#);
+    }
+    let mut answers = vec![Vec::new(); updates.len()];
+    for run in fill_requests(parts.iter().map(|part| body(part).len())) {
+        let sent = &parts[run.clone()];
+        let data = sent.iter().map(body).collect::<Vec<_>>().join(",");
+        let answer: Value = api::call("sheets.spreadsheets.values.batchUpdate", &args.spreadsheet_id)
+            .json_text(format!(r#"{{{options},"data":[{data}]}}"#))
+            .send_json()
+            .map_err(
+                |error| if sent.len() < parts.len() { stopped(args, updates, sent, error) } else { error },
+            )?;
+        for ((number, _), response) in sent.iter().zip(items(&answer["responses"])) {
+            answers[*number].push(response.clone());
+        }
+        context::progress(run.end as u64, Some(parts.len() as u64), Some("ranges written"));
+    }
+    Ok(answers)
+}
+
+/// Says how far the updates got before the request that carried `sent`.
+fn stopped(args: &BatchUpdateValuesArgs, updates: &[Update], sent: &[Part], error: Error) -> Error {
+    let ((number, piece), (last, _)) = (sent[0], sent[sent.len() - 1]);
+    let mut details =
+        json!({"spreadsheetId": args::drive_id(&args.spreadsheet_id), "updatesWritten": number});
+    let later = if error.outcome_unknown() && last > number {
+        details["updatesUncertainThrough"] = last.into();
+        format!("those after it up to updates[{last}] may have been")
+    } else {
+        "none after it".to_owned()
+    };
+    let end = sent.iter().filter(|(other, _)| *other == number).map(|(_, piece)| piece.rows.end).max();
+    let error = updates[number].write.stopped_at(&(piece.rows.start..end.unwrap_or(0)), error, details);
+    error.context(format!("the updates before updates[{number}] were written, {later}; in updates[{number}]"))
+}
+
+/// Runs of items, given their sizes, that each fit one request.
+fn fill_requests(sizes: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+    let (mut runs, mut used) = (Vec::<Range<usize>>::new(), 0);
+    for (item, size) in sizes.enumerate() {
+        used += size + 1;
+        match runs.last_mut() {
+            Some(run) if used <= PAYLOAD => run.end = item + 1,
+            _ => {
+                runs.push(item..item + 1);
+                used = size + 1;
+            }
+        }
+    }
+    runs
+}
+
+fn summary(updates: &[Update], answers: &[Vec<Value>], with_values: bool) -> Value {
+    let response = |(update, answers): (&Update, &Vec<Value>)| {
+        let mut response = split::total(answers);
+        if with_values {
+            let echoes = update.write.pieces.iter().zip(answers);
+            let rows = echoes
+                .flat_map(|(piece, answer)| items(&answer["updatedData"]["values"]).iter().skip(piece.skip));
+            response["values"] = rows.cloned().collect();
+        }
+        response
+    };
+    let responses: Vec<_> = updates.iter().zip(answers).map(response).collect();
+    let cells: u32 = responses.iter().map(|response| api::number(&response["updatedCells"])).sum();
+    json!({"totalUpdatedCells": cells, "responses": responses})
+}

@@ -1,0 +1,180 @@
+//! Rows of values as JSON text, which keeps every digit and takes little memory.
+
+use std::ops::Range;
+
+use gatehouse_sdk::{Error, Result};
+use serde_json::value::RawValue;
+
+use crate::a1::MAX_COLUMNS;
+
+/// The most cells that a spreadsheet can hold.
+const MAX_CELLS: u64 = 10_000_000;
+
+/// The decimal digits that always survive in the doubles that Sheets stores.
+pub const EXACT_DIGITS: usize = 15;
+
+#[derive(Debug, Default)]
+pub struct Rows {
+    /// Each row's array, followed by a comma.
+    json: String,
+    /// Where each row ends in `json`.
+    ends: Vec<usize>,
+    width: usize,
+    /// Whether a number among them has more digits than Sheets keeps.
+    has_long_number: bool,
+}
+
+impl Rows {
+    /// Reads `values_json`. A cell that is a list goes to `on_list`, with its row and column, to be replaced.
+    pub fn parse(text: &str, mut on_list: impl FnMut(usize, usize, &str) -> Result<String>) -> Result<Self> {
+        let text = text.trim();
+        if text == "-" || text.starts_with('@') {
+            return Err(Error::invalid_arguments("values_json must be literal JSON, not stdin or a file"));
+        }
+        let mut stream = serde_json::Deserializer::from_str(text).into_iter::<Vec<&RawValue>>();
+        let lines = stream.next().ok_or_else(|| misshapen("it is empty"))?.map_err(misshapen)?;
+        if stream.byte_offset() < text.len() {
+            return Err(misshapen("trailing content after the array"));
+        }
+        let mut rows = Self::default();
+        for (row, line) in lines.into_iter().enumerate() {
+            let cells: Vec<&RawValue> = serde_json::from_str(line.get())
+                .map_err(|_| misshapen(format!("item {} is not an array", row + 1)))?;
+            let mut written = Vec::with_capacity(cells.len());
+            for (column, cell) in cells.into_iter().map(RawValue::get).enumerate() {
+                written.push(match cell.as_bytes()[0] {
+                    b'[' => on_list(row, column, cell)?.into(),
+                    b'{' => return Err(not_a_value(row, column)),
+                    first => {
+                        let is_number = first == b'-' || first.is_ascii_digit();
+                        rows.has_long_number |= is_number && is_rounded(cell);
+                        std::borrow::Cow::Borrowed(cell)
+                    }
+                });
+            }
+            rows.push(&written);
+        }
+        Ok(rows)
+    }
+
+    /// Reads `values_json` where every cell is a plain value.
+    pub fn parse_plain(text: &str) -> Result<Self> {
+        Self::parse(text, |row, column, _| Err(not_a_value(row, column)))
+    }
+
+    /// Adds a row of cells that are JSON already.
+    pub fn push(&mut self, cells: &[impl AsRef<str>]) {
+        self.json.push('[');
+        for (column, cell) in cells.iter().enumerate() {
+            self.json.push_str(if column > 0 { "," } else { "" });
+            self.json.push_str(cell.as_ref());
+        }
+        self.json.push_str("],");
+        self.ends.push(self.json.len());
+        self.width = self.width.max(cells.len());
+    }
+
+    pub fn height(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// These rows' arrays, with commas between them.
+    pub fn text(&self, rows: Range<usize>) -> &str {
+        let offset = |row: usize| row.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        self.json[offset(rows.start)..offset(rows.end)].trim_end_matches(',')
+    }
+
+    pub fn warning(&self) -> Option<&'static str> {
+        self.has_long_number.then_some(
+            "A number has more than 15 digits, and Sheets rounds such numbers. \
+             To keep every digit, write it as a string with input=RAW.",
+        )
+    }
+
+    /// Columns as rows. A gap is null, which leaves its cell alone.
+    pub fn transposed(&self) -> Result<Self> {
+        check_size(self.width, self.height())?;
+        let parse = |line| serde_json::from_str(self.text(line..line + 1)).expect("rows are JSON arrays");
+        let columns: Vec<Vec<&RawValue>> = (0..self.height()).map(parse).collect();
+        let mut rows = Self::default();
+        for row in 0..self.width {
+            let cells = columns.iter().map(|column| column.get(row).map_or("null", |cell| cell.get()));
+            rows.push(&cells.collect::<Vec<_>>());
+        }
+        Ok(rows)
+    }
+}
+
+/// Refuses a table that no spreadsheet could hold.
+pub fn check_size(rows: usize, columns: usize) -> Result<()> {
+    if columns > MAX_COLUMNS as usize || rows as u64 * columns as u64 > MAX_CELLS {
+        return Err(Error::usage(format!(
+            "{rows} rows by {columns} columns is more than a spreadsheet holds: \
+             {MAX_CELLS} cells and {MAX_COLUMNS} columns"
+        ))
+        .with_hint("Divide the data among several spreadsheets."));
+    }
+    Ok(())
+}
+
+/// The digits of a JSON number from the first that is not 0 to the last before any exponent.
+pub fn digits(number: &str) -> usize {
+    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
+    let mantissa = if mantissa.contains('.') { mantissa.trim_end_matches('0') } else { mantissa };
+    mantissa.bytes().filter(u8::is_ascii_digit).skip_while(|digit| *digit == b'0').count()
+}
+
+/// Whether a double cannot hold this number. One that a program printed from a double is long, but fits.
+fn is_rounded(number: &str) -> bool {
+    digits(number) > EXACT_DIGITS && number.parse::<f64>().is_ok_and(|double| double.to_string() != number)
+}
+
+fn not_a_value(row: usize, column: usize) -> Error {
+    misshapen(format!("cell {} of item {} is not a string, number, boolean or null", column + 1, row + 1))
+}
+
+pub fn misshapen(cause: impl std::fmt::Display) -> Error {
+    Error::invalid_arguments(format!("invalid values_json JSON 2D array: {cause}"))
+        .with_hint(r#"Pass rows of cells, such as [["Name", 1], ["Ann", 2]]."#)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_their_digits_and_long_ones_draw_a_warning() {
+        let rows = Rows::parse_plain("[ [9007199254740993, 0.10], [], [null, \"\", true] ]").unwrap();
+        assert_eq!(rows.text(0..3), r#"[9007199254740993,0.10],[],[null,"",true]"#);
+        assert!(rows.warning().is_some());
+        let fitting = r#"[[0.30000000000000004, 123456789012345, "9007199254740993"]]"#;
+        assert!(Rows::parse_plain(fitting).unwrap().warning().is_none());
+    }
+
+    #[test]
+    fn other_shapes_are_refused_with_gogs_phrases() {
+        for (text, phrase) in [
+            ("-", "must be literal JSON"),
+            ("@-", "must be literal JSON"),
+            ("@rows.json", "must be literal JSON"),
+            ("[[1]] [[2]]", "trailing content"),
+            ("[1, 2]", "invalid values_json JSON 2D array"),
+            ("null", "invalid values_json JSON 2D array"),
+            ("[[1]", "invalid values_json JSON 2D array"),
+            ("[[{}]]", "cell 1 of item 1"),
+            ("[[], [0, [1]]]", "cell 2 of item 2"),
+        ] {
+            assert!(Rows::parse_plain(text).unwrap_err().to_string().contains(phrase), "{text}");
+        }
+    }
+
+    #[test]
+    fn ragged_columns_become_rows_with_gaps() {
+        let rows = Rows::parse_plain("[[1], [2, 3]]").unwrap().transposed().unwrap();
+        assert_eq!(rows.text(0..2), "[1,2],[null,3]");
+    }
+}
