@@ -37,8 +37,9 @@ impl Credentials {
     /// A token with which to call `method`.
     pub async fn token(&self, call: &Call, method: &Method) -> Result<Token, Failure> {
         let token = self.direct.clone().ok_or_else(|| {
-            Failure::new(Exit::AuthRequired, format!("No auth for {}", method.service()))
-                .with_hint("Start the server with --access-token or GATEHOUSE_ACCESS_TOKEN, or try it with --demo.")
+            Failure::new(Exit::AuthRequired, format!("No auth for {}", method.service())).with_hint(
+                "Start the server with --access-token or GATEHOUSE_ACCESS_TOKEN, or try it with --demo.",
+            )
         })?;
         if !call.settings().demo {
             call.note("Note: Using direct access token");

@@ -64,7 +64,9 @@ pub struct Call {
 pub enum Stop {
     Failed(Failure),
     /// A dry run reached its first write. Without credentials it may not get far enough to know the request.
-    DryRun { would_send: Option<Value> },
+    DryRun {
+        would_send: Option<Value>,
+    },
 }
 
 impl From<Failure> for Stop {
@@ -87,7 +89,12 @@ impl Gateway {
     }
 
     /// Runs `tool`, which the caller's policy offers.
-    pub async fn call(self: &Arc<Self>, tool: &Arc<Tool>, arguments: Map<String, Value>, caller: Caller) -> Envelope {
+    pub async fn call(
+        self: &Arc<Self>,
+        tool: &Arc<Tool>,
+        arguments: Map<String, Value>,
+        caller: Caller,
+    ) -> Envelope {
         let call = Arc::new(Call {
             gateway: self.clone(),
             tool: tool.clone(),
@@ -147,7 +154,8 @@ impl Call {
             Ok(reply) => Ok(reply),
             Err(Stop::Failed(failure)) => Err(failure),
             Err(Stop::DryRun { would_send }) => {
-                let mut preview = json!({"dry_run": true, "op": self.tool.spec.command, "request": arguments});
+                let mut preview =
+                    json!({"dry_run": true, "op": self.tool.spec.command, "request": arguments});
                 if let Some(request) = would_send {
                     preview["would_send"] = request;
                 }

@@ -27,14 +27,20 @@ pub fn check(tool: &Tool, arguments: Map<String, Value>) -> Result<Map<String, V
     }
 }
 
-fn tidy_record(record: &Record, mut given: Map<String, Value>, path: &str) -> Result<Map<String, Value>, String> {
+fn tidy_record(
+    record: &Record,
+    mut given: Map<String, Value>,
+    path: &str,
+) -> Result<Map<String, Value>, String> {
     // Ignoring an unknown filter would return unfiltered data that looks right.
     if let Some(unknown) = given.keys().find(|key| record.fields.iter().all(|field| field.name != **key)) {
         let unknown = format!("{path}{}", &unknown[..unknown.floor_char_boundary(100)]);
-        return Err(match record.fields.iter().map(|field| &*field.name).collect::<Vec<_>>().join(", ").as_str() {
-            "" => format!("unknown argument {unknown:?}; this tool takes none"),
-            valid => format!("unknown argument {unknown:?}; the valid ones are {valid}"),
-        });
+        return Err(
+            match record.fields.iter().map(|field| &*field.name).collect::<Vec<_>>().join(", ").as_str() {
+                "" => format!("unknown argument {unknown:?}; this tool takes none"),
+                valid => format!("unknown argument {unknown:?}; the valid ones are {valid}"),
+            },
+        );
     }
     let mut tidied = Map::new();
     for field in &record.fields {
@@ -64,7 +70,9 @@ fn tidy(ty: &Type, value: Value, path: &str) -> Result<Value, String> {
         other => other,
     };
     Ok(match (ty, value) {
-        (Type::Record(record), Value::Object(given)) => tidy_record(record, given, &format!("{path}."))?.into(),
+        (Type::Record(record), Value::Object(given)) => {
+            tidy_record(record, given, &format!("{path}."))?.into()
+        }
         (Type::List(item), Value::Array(items)) => {
             let tidy_item = |(index, value)| tidy(item, value, &format!("{path}.{index}"));
             items.into_iter().enumerate().map(tidy_item).collect::<Result<_, _>>()?
@@ -79,7 +87,8 @@ fn from_text(ty: &Type, text: String) -> Value {
         Type::String | Type::Path(_) => text.into(),
         Type::Enum(cases) => {
             let exact = cases.iter().find(|(name, _)| *name == text);
-            let case = exact.or_else(|| cases.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim())));
+            let case =
+                exact.or_else(|| cases.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim())));
             case.map_or(text, |(name, _)| name.clone()).into()
         }
         Type::Record(Record { shorthand: Some(field), .. }) if !text.trim_start().starts_with('{') => {
@@ -113,7 +122,9 @@ mod tests {
     #[test]
     fn strings_become_the_declared_type_but_text_stays_text() {
         assert_eq!(
-            checked(json!({"query": "[1]", "max": "20", "unread": "true", "labels": "[\"7\"]", "render": "raw"})),
+            checked(
+                json!({"query": "[1]", "max": "20", "unread": "true", "labels": "[\"7\"]", "render": "raw"})
+            ),
             Ok(json!({"query": "[1]", "max": 20, "unread": true, "labels": ["7"], "render": "RAW"}))
         );
     }
@@ -128,7 +139,9 @@ mod tests {
     fn shorthand_expands_and_free_form_json_keeps_its_nulls() {
         assert_eq!(
             checked(json!({"query": "a", "guests": ["b@example.com"], "extra": {"date": null}})),
-            Ok(json!({"query": "a", "max": 10, "guests": [{"email": "b@example.com"}], "extra": {"date": null}}))
+            Ok(
+                json!({"query": "a", "max": 10, "guests": [{"email": "b@example.com"}], "extra": {"date": null}})
+            )
         );
     }
 

@@ -8,12 +8,14 @@ use anyhow::{Context, Result, ensure};
 use super::Catalog;
 
 pub fn add(catalog: &mut Catalog, directory: &Path, allow_unsigned: bool) -> Result<()> {
-    let entries = fs::read_dir(directory).with_context(|| format!("cannot read --plugins {}", directory.display()))?;
+    let entries =
+        fs::read_dir(directory).with_context(|| format!("cannot read --plugins {}", directory.display()))?;
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "wasm"));
     paths.sort();
     for path in paths {
-        add_file(catalog, &path, allow_unsigned).with_context(|| format!("cannot load {}", path.display()))?;
+        add_file(catalog, &path, allow_unsigned)
+            .with_context(|| format!("cannot load {}", path.display()))?;
     }
     Ok(())
 }

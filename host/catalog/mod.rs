@@ -46,7 +46,9 @@ impl Catalog {
     pub fn built_in() -> Result<Self> {
         let mut catalog = Self::default();
         for (bytes, digest) in BUILT_IN {
-            catalog.add_plugin(bytes.into(), digest.to_owned(), true).context("a built-in plugin is faulty")?;
+            catalog
+                .add_plugin(bytes.into(), digest.to_owned(), true)
+                .context("a built-in plugin is faulty")?;
         }
         Ok(catalog)
     }
@@ -68,7 +70,8 @@ impl Catalog {
         let Manifest { name, interface, tools, .. } = Manifest::read(&bytes)?;
         // Tool names start with the plugin's, so a name of its own keeps them from shadowing any other.
         ensure!(
-            !tool::RESERVED_NAMES.contains(&name.as_str()) && self.tools.iter().all(|tool| tool.service != name),
+            !tool::RESERVED_NAMES.contains(&name.as_str())
+                && self.tools.iter().all(|tool| tool.service != name),
             "the name {name} is taken"
         );
         let plugin = Arc::new(Plugin { name, interface, bytes, digest, built_in });

@@ -8,7 +8,8 @@ pub fn of_record(record: &Record) -> Map<String, Value> {
     let mut schema = typed("object");
     let properties = record.fields.iter().map(|field| (field.name.clone(), of_field(field).into()));
     schema.insert("properties".into(), properties.collect::<Map<_, _>>().into());
-    let required: Vec<_> = record.fields.iter().filter(|field| field.required()).map(|field| &*field.name).collect();
+    let required: Vec<_> =
+        record.fields.iter().filter(|field| field.required()).map(|field| &*field.name).collect();
     if !required.is_empty() {
         schema.insert("required".into(), required.into());
     }

@@ -15,7 +15,8 @@ use crate::google::Method;
 use crate::output::Reply;
 
 /// The prefixes of the host's own tools, and words that mean something as selectors or command ids.
-pub const RESERVED_NAMES: [&str; 9] = ["host", "google", "files", "cache", "read", "write", "all", "core", "mcp"];
+pub const RESERVED_NAMES: [&str; 9] =
+    ["host", "google", "files", "cache", "read", "write", "all", "core", "mcp"];
 
 /// A tool that the host runs itself, on arguments that have passed its schema.
 pub type HostTool = fn(Arc<Call>, Map<String, Value>) -> BoxFuture<'static, Result<Reply, Failure>>;
@@ -47,7 +48,8 @@ impl Tool {
 
     pub fn new(spec: packer::Tool, service: &str, runner: Runner) -> Result<Self> {
         let resolve = |ids: &[String]| -> Result<Vec<_>> {
-            let unknown = |id| format!("{} uses {id:?}, which is not a Google method that this host allows", spec.name);
+            let unknown =
+                |id| format!("{} uses {id:?}, which is not a Google method that this host allows", spec.name);
             ids.iter().map(|id| Method::find(id).with_context(|| unknown(id))).collect()
         };
         let (uses, may_use) = (resolve(&spec.uses)?, resolve(&spec.may_use)?);
@@ -123,7 +125,8 @@ impl Tool {
             jsonschema::draft202012::new(&schema).map_err(|error| error.to_string())
         };
         self.validator.get_or_init(build).as_ref().map_err(|problem| {
-            Failure::internal(format!("the manifest of {} gives no valid schema", self.spec.name)).quoting(problem)
+            Failure::internal(format!("the manifest of {} gives no valid schema", self.spec.name))
+                .quoting(problem)
         })
     }
 }
@@ -145,7 +148,8 @@ mod tests {
 
     #[test]
     fn classes_come_from_the_host_table_and_can_only_be_made_stricter() {
-        let weaker = Tool::sample(json!({"uses": ["gmail.users.messages.send"], "classes": ["read"]})).unwrap();
+        let weaker =
+            Tool::sample(json!({"uses": ["gmail.users.messages.send"], "classes": ["read"]})).unwrap();
         assert_eq!((weaker.risk(), weaker.capability()), ("write", Some(Class::GmailSend)));
         let stricter = Tool::sample(json!({"uses": ["drive.files.get"], "classes": ["share"]})).unwrap();
         assert_eq!((stricter.risk(), stricter.capability()), ("write", Some(Class::Share)));

@@ -91,7 +91,10 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
         plugin_dirs: flags.plugins,
         allow_unsigned: flags.allow_unsigned,
         time_zone: variable("GATEHOUSE_TIMEZONE").or_else(|| variable("GOG_TIMEZONE")),
-        plugin_settings: from_variables.into_iter().filter_map(|(key, name)| Some((key, variable(name)?))).collect(),
+        plugin_settings: from_variables
+            .into_iter()
+            .filter_map(|(key, name)| Some((key, variable(name)?)))
+            .collect(),
     };
     if let Some(google) = &demo {
         settings.google_endpoint = Some(google.url().parse()?);
@@ -112,14 +115,13 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
     let account = Account::new(Credentials::new(&settings), Policy { allowed });
     let gateway = Gateway::new(settings, catalog)?;
     if flags.list_tools {
-        let entry = |tool: &crate::catalog::Tool| {
-            json!({"description": tool.spec.description, "name": tool.spec.name, "risk": tool.risk(), "service": tool.service})
-        };
+        let entry = |tool: &crate::catalog::Tool| json!({"description": tool.spec.description, "name": tool.spec.name, "risk": tool.risk(), "service": tool.service});
         let tools: Vec<_> = account.policy.offered(&gateway.catalog).map(|tool| entry(tool)).collect();
         println!("{:#}", json!({"tools": tools}));
     } else if let Some(Command::Call { tool, arguments }) = flags.command {
         let tool = account.policy.find(&gateway.catalog, &tool)?;
-        let arguments = serde_json::from_str(arguments.as_deref().unwrap_or("{}")).context("invalid JSON arguments")?;
+        let arguments =
+            serde_json::from_str(arguments.as_deref().unwrap_or("{}")).context("invalid JSON arguments")?;
         let caller = Caller { account: account.clone(), cancelled: CancellationToken::new(), progress: None };
         let envelope = gateway.call(tool, arguments, caller).await;
         println!("{:#}", envelope.json);

@@ -40,7 +40,13 @@ pub fn google_endpoint(text: &str) -> Result<Url> {
         Some(Host::Ipv6(address)) => address.is_loopback(),
         None => bail!("it has no host"),
     };
-    ensure!(url.scheme() == "https" || (url.scheme() == "http" && loopback), "it must be https or on loopback");
-    ensure!(url.as_str() == url.origin().ascii_serialization() + "/", "it must be an origin alone, with no path");
+    ensure!(
+        url.scheme() == "https" || (url.scheme() == "http" && loopback),
+        "it must be https or on loopback"
+    );
+    ensure!(
+        url.as_str() == url.origin().ascii_serialization() + "/",
+        "it must be an origin alone, with no path"
+    );
     Ok(url)
 }

@@ -46,7 +46,11 @@ pub fn plan<'a>(egress: &Egress, reads: Vec<Numbered<'a>>) -> (Vec<Vec<Numbered<
     }
     let mut batches = Vec::new();
     for reads in by_api.into_values() {
-        if few(&reads) { singles.extend(reads) } else { batches.extend(reads.chunks(MOST_PARTS).map(<[_]>::to_vec)) }
+        if few(&reads) {
+            singles.extend(reads)
+        } else {
+            batches.extend(reads.chunks(MOST_PARTS).map(<[_]>::to_vec))
+        }
     }
     (batches, singles)
 }
@@ -102,7 +106,8 @@ pub async fn send(call: &Call, mut pending: Vec<Numbered<'_>>) -> Vec<(usize, An
 }
 
 fn unanswered() -> Attempt {
-    let failure = Failure::new(Exit::Retryable, "Google's batch answer left a request out").with_hint("Try again.");
+    let failure =
+        Failure::new(Exit::Retryable, "Google's batch answer left a request out").with_hint("Try again.");
     Attempt { failure, retry: Retry::Transient, wait: None }
 }
 
@@ -129,7 +134,8 @@ fn outgoing(egress: &Egress, reads: &[Numbered]) -> Outgoing<'static> {
 /// The parts of a batch answer by their `Content-ID`, since their order is not the request's.
 fn parse(batch: &Response) -> HashMap<usize, Response> {
     let content_type = batch.header("content-type").unwrap_or_default();
-    let Some(boundary) = content_type.split(';').find_map(|piece| piece.trim().strip_prefix("boundary=")) else {
+    let Some(boundary) = content_type.split(';').find_map(|piece| piece.trim().strip_prefix("boundary="))
+    else {
         return HashMap::new();
     };
     let delimiter = format!("\n--{}", boundary.trim_matches('"'));
@@ -146,15 +152,21 @@ fn parse_part(part: &[u8]) -> Option<(usize, Response)> {
         return None;
     };
     let id = outer.iter().find(|header| header.name.eq_ignore_ascii_case("content-id"))?.value;
-    let position = str::from_utf8(id).ok()?.trim_matches(['<', '>']).strip_prefix("response-")?.parse().ok()?;
+    let position =
+        str::from_utf8(id).ok()?.trim_matches(['<', '>']).strip_prefix("response-")?.parse().ok()?;
 
     let message = &part[length..];
     let mut inner = [httparse::EMPTY_HEADER; 64];
     let mut response = httparse::Response::new(&mut inner);
     let httparse::Status::Complete(length) = response.parse(message).ok()? else { return None };
-    let header = |header: &httparse::Header| Some((header.name.parse::<HeaderName>().ok()?, header.value.try_into().ok()?));
+    let header = |header: &httparse::Header| {
+        Some((header.name.parse::<HeaderName>().ok()?, header.value.try_into().ok()?))
+    };
     let headers: HeaderMap = response.headers.iter().filter_map(header).collect();
-    Some((position, Response { status: response.code?, headers, body: message[length..].trim_ascii_end().to_vec() }))
+    Some((
+        position,
+        Response { status: response.code?, headers, body: message[length..].trim_ascii_end().to_vec() },
+    ))
 }
 
 #[cfg(test)]

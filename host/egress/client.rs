@@ -34,7 +34,8 @@ impl Egress {
 
     /// Where to send a request for `target` (a path and query) at one of Google's origins.
     pub fn url(&self, origin: &str, target: &str) -> String {
-        let origin = self.endpoint.as_ref().map_or(origin, |endpoint| endpoint.as_str().trim_end_matches('/'));
+        let origin =
+            self.endpoint.as_ref().map_or(origin, |endpoint| endpoint.as_str().trim_end_matches('/'));
         format!("{origin}{target}")
     }
 

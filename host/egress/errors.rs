@@ -39,13 +39,15 @@ impl From<Failure> for Attempt {
 
 pub fn of_transport(method: &Method, error: reqwest::Error) -> Attempt {
     if error.is_builder() {
-        return Failure::usage("the access token or quota project has a character that no header can hold").into();
+        return Failure::usage("the access token or quota project has a character that no header can hold")
+            .into();
     }
     let never_left = error.is_connect();
     // The URL holds the user's query.
     let cause = anyhow::Error::from(error.without_url()).root_cause().to_string();
     let what = if never_left { "cannot reach Google" } else { "the connection to Google broke" };
-    let failure = Failure::new(Exit::Retryable, format!("{what} ({cause})")).with_hint("Check the network and try again.");
+    let failure = Failure::new(Exit::Retryable, format!("{what} ({cause})"))
+        .with_hint("Check the network and try again.");
     transient(failure, never_left || method.class == Class::Read)
 }
 
@@ -97,28 +99,51 @@ pub fn of_response(method: &Method, response: &Response) -> Attempt {
 
 fn classify(method: &Method, status: u16, reason: &str) -> (Exit, Retry, String) {
     let (exit, retry, hint) = match (status, reason) {
-        (429, _) | (403, "rateLimitExceeded" | "userRateLimitExceeded" | "RATE_LIMIT_EXCEEDED") => {
-            (Exit::RateLimited, Retry::RateLimited, "Google is limiting the rate. Wait a minute, then ask for less.")
-        }
-        (403, "quotaExceeded" | "dailyLimitExceeded" | "resourceExhausted" | "RESOURCE_EXHAUSTED") => {
-            (Exit::RateLimited, Retry::Never, "A quota is used up. Try later, or raise it in the Google Cloud console.")
-        }
+        (429, _) | (403, "rateLimitExceeded" | "userRateLimitExceeded" | "RATE_LIMIT_EXCEEDED") => (
+            Exit::RateLimited,
+            Retry::RateLimited,
+            "Google is limiting the rate. Wait a minute, then ask for less.",
+        ),
+        (403, "quotaExceeded" | "dailyLimitExceeded" | "resourceExhausted" | "RESOURCE_EXHAUSTED") => (
+            Exit::RateLimited,
+            Retry::Never,
+            "A quota is used up. Try later, or raise it in the Google Cloud console.",
+        ),
         (403, "insufficientPermissions" | "ACCESS_TOKEN_SCOPE_INSUFFICIENT") => {
-            let hint = format!("The grant is missing required scope {}. Sign in again to add it.", method.scope);
+            let hint =
+                format!("The grant is missing required scope {}. Sign in again to add it.", method.scope);
             return (Exit::AuthRequired, Retry::Never, hint);
         }
-        (403, "domainPolicy") => {
-            (Exit::PermissionDenied, Retry::Never, "The domain's administrator has blocked this. Ask them to allow it.")
+        (403, "domainPolicy") => (
+            Exit::PermissionDenied,
+            Retry::Never,
+            "The domain's administrator has blocked this. Ask them to allow it.",
+        ),
+        (403, "storageQuotaExceeded") => (
+            Exit::PermissionDenied,
+            Retry::Never,
+            "The account's storage is full. Free some, or use a shared drive.",
+        ),
+        (403, _) => {
+            (Exit::PermissionDenied, Retry::Never, "This account may not do that. Ask the owner for access.")
         }
-        (403, "storageQuotaExceeded") => {
-            (Exit::PermissionDenied, Retry::Never, "The account's storage is full. Free some, or use a shared drive.")
-        }
-        (403, _) => (Exit::PermissionDenied, Retry::Never, "This account may not do that. Ask the owner for access."),
         (401, _) => (Exit::AuthRequired, Retry::Never, "Sign in again."),
-        (404, _) => (Exit::NotFound, Retry::Never, "The item is missing, or not visible to this account. Check its id."),
-        (409 | 412, _) => (Exit::Error, Retry::Never, "The item exists already or has changed. Read it again first."),
-        (408 | 500.., _) => (Exit::Retryable, Retry::Transient, "Google has a temporary fault. Try again shortly."),
-        _ => (Exit::Error, Retry::Never, "Google did not accept the request. Correct the arguments as its message says."),
+        (404, _) => (
+            Exit::NotFound,
+            Retry::Never,
+            "The item is missing, or not visible to this account. Check its id.",
+        ),
+        (409 | 412, _) => {
+            (Exit::Error, Retry::Never, "The item exists already or has changed. Read it again first.")
+        }
+        (408 | 500.., _) => {
+            (Exit::Retryable, Retry::Transient, "Google has a temporary fault. Try again shortly.")
+        }
+        _ => (
+            Exit::Error,
+            Retry::Never,
+            "Google did not accept the request. Correct the arguments as its message says.",
+        ),
     };
     (exit, retry, hint.to_owned())
 }

@@ -42,7 +42,8 @@ impl GoogleRequest {
             return Err(misfit("takes no upload"));
         }
         let body = json.map(|json| serde_json::from_str(&json).ok().filter(Value::is_object));
-        let body = body.map(|body| body.ok_or_else(|| misfit("needs a JSON object as its body"))).transpose()?;
+        let body =
+            body.map(|body| body.ok_or_else(|| misfit("needs a JSON object as its body"))).transpose()?;
         Ok(Self { method, params: check_params(method, params)?, body, media, sink, temporary })
     }
 
@@ -108,8 +109,9 @@ fn check_params(
     let mut params: Vec<(&Param, String)> = Vec::new();
     for (name, value) in given {
         let mut known = method.params.iter().chain([&FIELDS]).chain(method.downloads.then_some(&ALT));
-        let param =
-            known.find(|param| param.name == name).ok_or_else(|| misfit("takes no such parameter".into()).quoting(&name))?;
+        let param = known
+            .find(|param| param.name == name)
+            .ok_or_else(|| misfit("takes no such parameter".into()).quoting(&name))?;
         if !param.repeated && params.iter().any(|(earlier, _)| earlier.name == name) {
             return Err(misfit(format!("takes {name} once")));
         }
@@ -117,9 +119,9 @@ fn check_params(
             return Err(misfit(format!("takes one of {} as {name}", param.choices.join(", "))));
         }
         if param.in_path && !is_path_segment(param, &value) {
-            return Err(misfit(format!("cannot take this as {name}"))
-                .quoting(value)
-                .with_hint("Pass an id from an earlier result. An id is never empty and has no dot segment."));
+            return Err(misfit(format!("cannot take this as {name}")).quoting(value).with_hint(
+                "Pass an id from an earlier result. An id is never empty and has no dot segment.",
+            ));
         }
         if !(name == "pageToken" && value.is_empty()) {
             params.push((param, value));

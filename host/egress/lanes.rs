@@ -23,7 +23,8 @@ impl Default for Lanes {
 impl Lanes {
     /// Room for one HTTP request that holds `parts` calls. Google runs a batch's parts concurrently.
     pub async fn enter(&self, method: &Method, parts: u32) -> SemaphorePermit<'_> {
-        let (lanes, width) = if method.api() == "gmail" { (&self.gmail, GMAIL_LANES) } else { (&self.other, OTHER_LANES) };
+        let (lanes, width) =
+            if method.api() == "gmail" { (&self.gmail, GMAIL_LANES) } else { (&self.other, OTHER_LANES) };
         lanes.acquire_many(parts.min(width)).await.expect("the semaphore is never closed")
     }
 }

@@ -46,7 +46,8 @@ pub async fn fetch(call: &Call, requests: Vec<Request>) -> Result<Vec<Answer>, S
         }
         answers
     };
-    let signed_out = |answer: &Answer| answer.as_ref().is_err_and(|failure| failure.exit == Exit::AuthRequired);
+    let signed_out =
+        |answer: &Answer| answer.as_ref().is_err_and(|failure| failure.exit == Exit::AuthRequired);
     if previewing && answers.iter().any(signed_out) {
         return Err(Stop::DryRun { would_send: None });
     }

@@ -17,8 +17,15 @@ pub struct Request {
 pub enum Target {
     /// A Discovery method id.
     Google(String),
-    ExportLink { file_id: String, revision_id: String, mime_type: String },
-    Web { method: String, url: String },
+    ExportLink {
+        file_id: String,
+        revision_id: String,
+        mime_type: String,
+    },
+    Web {
+        method: String,
+        url: String,
+    },
 }
 
 /// The content of an upload.

@@ -30,10 +30,14 @@ impl Backoff {
             self.retries += 1;
             return Ok(wait);
         }
-        Err(match asked.and_then(|asked| Timestamp::now().checked_add(asked).ok()?.round(Unit::Second).ok()) {
-            Some(until) => failure.with_hint(format!("Google asks not to be called again before {until}.")),
-            None => failure,
-        })
+        Err(
+            match asked.and_then(|asked| Timestamp::now().checked_add(asked).ok()?.round(Unit::Second).ok()) {
+                Some(until) => {
+                    failure.with_hint(format!("Google asks not to be called again before {until}."))
+                }
+                None => failure,
+            },
+        )
     }
 }
 

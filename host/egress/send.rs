@@ -41,7 +41,8 @@ pub async fn one(call: &Call, request: &GoogleRequest) -> Answer {
 
 /// Sends numbered reads concurrently.
 pub async fn each(call: &Call, reads: Vec<(usize, &GoogleRequest)>) -> Vec<(usize, Answer)> {
-    join_all(reads.into_iter().map(|(position, request)| async move { (position, one(call, request).await) })).await
+    join_all(reads.into_iter().map(|(position, request)| async move { (position, one(call, request).await) }))
+        .await
 }
 
 pub async fn with_retries(call: &Call, outgoing: &Outgoing<'_>) -> Answer {
@@ -66,7 +67,8 @@ pub async fn with_retries(call: &Call, outgoing: &Outgoing<'_>) -> Answer {
 }
 
 async fn exchange(call: &Call, outgoing: &Outgoing<'_>, token: &Token) -> Result<Response, Attempt> {
-    let verb = outgoing.verb.parse().map_err(|_| Failure::internal("the method table has a bad HTTP verb"))?;
+    let verb =
+        outgoing.verb.parse().map_err(|_| Failure::internal("the method table has a bad HTTP verb"))?;
     let mut request = call.gateway.egress.client()?.request(verb, &outgoing.url).bearer_auth(token.secret());
     if let Some(project) = &call.settings().quota_project {
         request = request.header("x-goog-user-project", project);

@@ -21,8 +21,10 @@ pub struct Usage {
 impl Usage {
     pub fn count_requests(&self, more: usize) -> Result<(), Failure> {
         if self.requests.fetch_add(more, Relaxed) + more > MAX_REQUESTS {
-            return Err(Failure::usage(format!("the tool asked for more than the limit of {MAX_REQUESTS} requests"))
-                .with_hint("Ask for fewer items in one call."));
+            return Err(Failure::usage(format!(
+                "the tool asked for more than the limit of {MAX_REQUESTS} requests"
+            ))
+            .with_hint("Ask for fewer items in one call."));
         }
         Ok(())
     }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::{
-    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ProgressToken, ServerCapabilities, ServerConfig,
-    ToolAnnotations,
+    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ProgressToken, ServerCapabilities,
+    ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
@@ -43,7 +43,8 @@ impl ServerHandler for Server {
         _page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let mut tools: Vec<_> = self.account.policy.offered(&self.gateway.catalog).map(|tool| listing(tool)).collect();
+        let mut tools: Vec<_> =
+            self.account.policy.offered(&self.gateway.catalog).map(|tool| listing(tool)).collect();
         tools.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(ListToolsResult::with_all_items(tools))
     }
@@ -55,7 +56,8 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = self.account.policy.find(&self.gateway.catalog, &request.name);
         let tool = tool.map_err(|refusal| ErrorData::invalid_params(refusal.to_string(), None))?;
-        let progress = context.meta.get_progress_token().map(|token| forward_progress(context.peer.clone(), token));
+        let progress =
+            context.meta.get_progress_token().map(|token| forward_progress(context.peer.clone(), token));
         let caller = Caller { account: self.account.clone(), cancelled: context.ct, progress };
         Ok(result(self.gateway.call(tool, request.arguments.unwrap_or_default(), caller).await).into())
     }
@@ -63,9 +65,14 @@ impl ServerHandler for Server {
 
 fn listing(tool: &Tool) -> model::Tool {
     let writes = tool.writes();
-    let hints = ToolAnnotations::new().read_only(!writes).destructive(writes).idempotent(!writes).open_world(true);
-    model::Tool::new(tool.spec.name.clone(), tool.spec.description.clone(), schema::of_record(&tool.arguments()))
-        .with_annotations(hints)
+    let hints =
+        ToolAnnotations::new().read_only(!writes).destructive(writes).idempotent(!writes).open_world(true);
+    model::Tool::new(
+        tool.spec.name.clone(),
+        tool.spec.description.clone(),
+        schema::of_record(&tool.arguments()),
+    )
+    .with_annotations(hints)
 }
 
 /// Some clients show a model only the text and others only the structured part, so each is complete.
@@ -84,7 +91,8 @@ fn forward_progress(peer: Peer<RoleServer>, token: ProgressToken) -> watch::Send
         let mut reached = None;
         while reports.changed().await.is_ok() {
             let report = reports.borrow_and_update().clone();
-            let Some(Progress { done, total, message }) = report.filter(|report| Some(report.done) > reached) else {
+            let Some(Progress { done, total, message }) = report.filter(|report| Some(report.done) > reached)
+            else {
                 continue;
             };
             reached = Some(done);

@@ -74,7 +74,12 @@ pub struct Marker<'a> {
 
 impl<'a> Marker<'a> {
     pub fn new(tool: &'a Tool, wrap_cells: bool) -> Self {
-        Self { extra_keys: &tool.spec.untrusted, third_party: tool.is_third_party(), wrap_cells, wrapped_any: false }
+        Self {
+            extra_keys: &tool.spec.untrusted,
+            third_party: tool.is_third_party(),
+            wrap_cells,
+            wrapped_any: false,
+        }
     }
 
     pub fn mark_result(mut self, mut result: Value) -> Value {
@@ -161,13 +166,22 @@ impl<'a> Marker<'a> {
             } else {
                 Rule::Unlisted
             };
-            Place { rule, in_table, in_untrusted, is_headers: key == "headers", is_messages: key == "messages" }
+            Place {
+                rule,
+                in_table,
+                in_untrusted,
+                is_headers: key == "headers",
+                is_messages: key == "messages",
+            }
         })
     }
 }
 
 fn fold_key(key: &str) -> String {
-    key.chars().filter(|letter| !matches!(letter, '_' | '-')).map(|letter| letter.to_ascii_lowercase()).collect()
+    key.chars()
+        .filter(|letter| !matches!(letter, '_' | '-'))
+        .map(|letter| letter.to_ascii_lowercase())
+        .collect()
 }
 
 /// Whether `text` could be an id, a time or an address rather than free text.
@@ -181,11 +195,13 @@ mod tests {
 
     /// The marked result, with `«` and `»` for the markers.
     fn marked(result: Value, configure: impl FnOnce(&mut Marker)) -> Value {
-        let mut marker = Marker { extra_keys: &[], third_party: false, wrap_cells: false, wrapped_any: false };
+        let mut marker =
+            Marker { extra_keys: &[], third_party: false, wrap_cells: false, wrapped_any: false };
         configure(&mut marker);
         let mut result = marker.mark_result(result);
         result.as_object_mut().map(|result| result.remove("externalContent"));
-        let open = regex::Regex::new(r#"<<<EXT\w+ id=\\"[0-9a-f]{16}\\">>>\\nSource: google_api\\n---\\n"#).unwrap();
+        let open =
+            regex::Regex::new(r#"<<<EXT\w+ id=\\"[0-9a-f]{16}\\">>>\\nSource: google_api\\n---\\n"#).unwrap();
         let close = regex::Regex::new(r#"\\n<<<END\w+ id=\\"[0-9a-f]{16}\\">>>"#).unwrap();
         serde_json::from_str(&close.replace_all(&open.replace_all(&result.to_string(), "«"), "»")).unwrap()
     }
@@ -193,7 +209,10 @@ mod tests {
     #[test]
     fn the_key_decides() {
         assert_eq!(
-            marked(json!({"id": "a b", "Display_Name": "A", "notes": ["n"], "body": "", "from": "x"}), |_| {}),
+            marked(
+                json!({"id": "a b", "Display_Name": "A", "notes": ["n"], "body": "", "from": "x"}),
+                |_| {}
+            ),
             json!({"id": "a b", "Display_Name": "«A»", "notes": ["«n»"], "body": "", "from": "x"})
         );
     }
@@ -217,13 +236,19 @@ mod tests {
         let table = json!({"values": [["[INST]", short, long, 7]]});
         let expected = json!({"values": [["[REMOVED_SPECIAL_TOKEN]", short, format!("«{long}»"), 7]]});
         assert_eq!(marked(table, |_| {}), expected);
-        assert_eq!(marked(json!({"values": [["a"]]}), |marker| marker.wrap_cells = true), json!({"values": [["«a»"]]}));
+        assert_eq!(
+            marked(json!({"values": [["a"]]}), |marker| marker.wrap_cells = true),
+            json!({"values": [["«a»"]]})
+        );
     }
 
     #[test]
     fn a_selected_path_keeps_its_marker() {
         let selected = json!({"message.headers.from": "A", "notes.0": "B", "file.id": "C"});
-        assert_eq!(marked(selected, |_| {}), json!({"message.headers.from": "«A»", "notes.0": "«B»", "file.id": "C"}));
+        assert_eq!(
+            marked(selected, |_| {}),
+            json!({"message.headers.from": "«A»", "notes.0": "«B»", "file.id": "C"})
+        );
     }
 
     #[test]

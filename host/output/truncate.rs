@@ -76,10 +76,14 @@ impl Room {
                 self.left = self.left.saturating_sub(text.len());
                 value.clone()
             }
-            Value::Array(items) => items.iter().map_while(|item| self.spend(1).then(|| self.take(item))).collect(),
+            Value::Array(items) => {
+                items.iter().map_while(|item| self.spend(1).then(|| self.take(item))).collect()
+            }
             Value::Object(members) => members
                 .iter()
-                .map_while(|(key, member)| self.spend(key.len() + 1).then(|| (key.clone(), self.take(member))))
+                .map_while(|(key, member)| {
+                    self.spend(key.len() + 1).then(|| (key.clone(), self.take(member)))
+                })
                 .collect(),
             Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
         }

@@ -34,6 +34,10 @@ impl Policy {
         if tool.declares(class) && self.allowed.contains(&class) {
             return Ok(());
         }
-        Err(Failure::refused(format!("this {} request needs --allow-{}", method.id, class.name().replace('_', "-"))))
+        Err(Failure::refused(format!(
+            "this {} request needs --allow-{}",
+            method.id,
+            class.name().replace('_', "-")
+        )))
     }
 }

@@ -15,7 +15,8 @@ use crate::private;
 
 pub fn component(engine: &Engine, plugin: &Plugin, cache: Option<&Path>) -> wasmtime::Result<Component> {
     let usable = |directory: &&Path| {
-        let warn = |error: &_| tracing::warn!("not caching compiled plugins in {}: {error}", directory.display());
+        let warn =
+            |error: &_| tracing::warn!("not caching compiled plugins in {}: {error}", directory.display());
         private::directory(directory).inspect_err(warn).is_ok()
     };
     let Some(directory) = cache.filter(usable) else {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use gatehouse_packer::{PathKind, Record, Type};
 use wasmtime::component::types::{ComponentFunc, ComponentItem};
-use wasmtime::component::{ComponentExportIndex, Func, HasSelf, InstancePre, Linker, ResourceType, Type as Real};
+use wasmtime::component::{
+    ComponentExportIndex, Func, HasSelf, InstancePre, Linker, ResourceType, Type as Real,
+};
 use wasmtime::error::Context;
 use wasmtime::{Result, Store, bail, ensure};
 
@@ -24,11 +26,18 @@ pub struct Linked {
 }
 
 impl Linked {
-    pub fn new(runtime: &Runtime, plugin: &Plugin, tools: &[Arc<Tool>], cache: Option<&Path>) -> Result<Self, Failure> {
+    pub fn new(
+        runtime: &Runtime,
+        plugin: &Plugin,
+        tools: &[Arc<Tool>],
+        cache: Option<&Path>,
+    ) -> Result<Self, Failure> {
         Self::link(runtime, plugin, tools, cache).map_err(|error| {
             Failure::internal(format!("the {} plugin cannot be loaded", plugin.name))
                 .quoting(format!("{error:#}"))
-                .with_hint("Its author must build it against this host's interface and pack it with its own WIT.")
+                .with_hint(
+                    "Its author must build it against this host's interface and pack it with its own WIT.",
+                )
         })
     }
 
@@ -64,7 +73,8 @@ impl Linked {
 
     /// The function of the store's tool, in a new instance.
     pub async fn instantiate(&self, store: &mut Store<State>) -> Result<Func> {
-        let export = self.exports.get(&store.data().call.tool.spec.name).context("the tool is not this plugin's")?;
+        let export =
+            self.exports.get(&store.data().call.tool.spec.name).context("the tool is not this plugin's")?;
         let instance = self.component.instantiate_async(&mut *store).await?;
         instance.get_func(store, export).context("the export is not a function")
     }
@@ -78,7 +88,9 @@ fn fits(function: &ComponentFunc, args: Option<&Record>) -> bool {
         _ => false,
     };
     let returns = |real| match real {
-        Real::Result(result) => result.ok() == Some(owned::<Draft>()) && result.err() == Some(owned::<Failure>()),
+        Real::Result(result) => {
+            result.ok() == Some(owned::<Draft>()) && result.err() == Some(owned::<Failure>())
+        }
         _ => false,
     };
     takes && function.results().len() == 1 && function.results().all(returns)
@@ -104,7 +116,9 @@ fn is_type(claimed: &Type, real: &Real) -> bool {
     let expected = match claimed {
         Type::Record(record) => return is_record(record, real),
         Type::List(item) => return matches!(real, Real::List(real) if is_type(item, &real.ty())),
-        Type::Enum(cases) => return matches!(real, Real::Enum(real) if real.names().eq(cases.iter().map(|case| &*case.1))),
+        Type::Enum(cases) => {
+            return matches!(real, Real::Enum(real) if real.names().eq(cases.iter().map(|case| &*case.1)));
+        }
         Type::Bool => Real::Bool,
         Type::U8 => Real::U8,
         Type::U16 => Real::U16,

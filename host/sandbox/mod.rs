@@ -49,7 +49,12 @@ impl Sandbox {
         }
     }
 
-    pub async fn run(&self, plugin: &Arc<Plugin>, call: &Arc<Call>, arguments: &Map<String, Value>) -> Result<Reply, Stop> {
+    pub async fn run(
+        &self,
+        plugin: &Arc<Plugin>,
+        call: &Arc<Call>,
+        arguments: &Map<String, Value>,
+    ) -> Result<Reply, Stop> {
         let runtime = self.runtime.get_or_init(Runtime::start).clone()?;
         let linked = self.load(&runtime, plugin, call).await?;
         let _place = self.instances.acquire().await.expect("the semaphore is never closed");
@@ -59,9 +64,12 @@ impl Sandbox {
         store.limiter(|state| &mut state.limiter);
         // Yielding lets other calls run, and lets this one be dropped at its deadline.
         store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(|_| Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now()))));
+        store.epoch_deadline_callback(|_| {
+            Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
+        });
 
-        let args = call.tool.spec.args.as_ref().map(|record| values::of_record(&mut store, record, arguments));
+        let args =
+            call.tool.spec.args.as_ref().map(|record| values::of_record(&mut store, record, arguments));
         match invoke(&mut store, &linked, args.transpose()?).await {
             Ok(Ok(reply)) => Ok(reply.finish(call)?),
             Ok(Err(failure)) => Err(failure.into()),
@@ -73,12 +81,20 @@ impl Sandbox {
     }
 
     /// Compiles and links a plugin once. The time this takes is not the call's.
-    async fn load(&self, runtime: &Arc<Runtime>, plugin: &Arc<Plugin>, call: &Call) -> Result<Arc<Linked>, Failure> {
+    async fn load(
+        &self,
+        runtime: &Arc<Runtime>,
+        plugin: &Arc<Plugin>,
+        call: &Call,
+    ) -> Result<Arc<Linked>, Failure> {
         let start = || {
-            let is_its = |tool: &&Arc<_>| crate::catalog::Tool::plugin(tool).is_some_and(|its| Arc::ptr_eq(its, plugin));
+            let is_its = |tool: &&Arc<_>| {
+                crate::catalog::Tool::plugin(tool).is_some_and(|its| Arc::ptr_eq(its, plugin))
+            };
             let tools: Vec<_> = call.gateway.catalog.tools().iter().filter(is_its).cloned().collect();
             let (runtime, plugin, cache) = (runtime.clone(), plugin.clone(), self.cache.clone());
-            let task = tokio::task::spawn_blocking(move || Linked::new(&runtime, &plugin, &tools, cache.as_deref()));
+            let task =
+                tokio::task::spawn_blocking(move || Linked::new(&runtime, &plugin, &tools, cache.as_deref()));
             let crashed = |_| Err(Failure::internal("the compiler crashed on this plugin"));
             task.map(move |outcome| outcome.unwrap_or_else(crashed).map(Arc::new)).boxed().shared()
         };
@@ -102,7 +118,9 @@ async fn invoke(
     let [Val::Result(outcome)] = results else { wasmtime::bail!("the tool returned no result") };
     let succeeded = outcome.is_ok();
     let (Ok(value) | Err(value)) = outcome;
-    let Some(Val::Resource(handle)) = value.map(|value| *value) else { wasmtime::bail!("the tool returned no handle") };
+    let Some(Val::Resource(handle)) = value.map(|value| *value) else {
+        wasmtime::bail!("the tool returned no handle")
+    };
     Ok(if succeeded {
         let reply = handle.try_into_resource(&mut *store)?;
         Ok(store.data_mut().table.delete(reply)?)
@@ -119,12 +137,20 @@ fn stopped(error: &wasmtime::Error, state: &mut State) -> Stop {
     }
     let tool = &state.call.tool;
     let (cause, hint) = match (error.downcast_ref::<limits::Exceeded>(), error.downcast_ref::<Trap>()) {
-        (Some(limit), _) => (limit.to_string(), "Ask for less at once. If the request was small, the plugin is faulty."),
-        (_, Some(Trap::StackOverflow)) => ("overflowed its stack".into(), "The input may be nested too deeply."),
-        (_, Some(Trap::UnreachableCodeReached)) => ("panicked".into(), "This is a fault in the plugin; tell its author."),
+        (Some(limit), _) => {
+            (limit.to_string(), "Ask for less at once. If the request was small, the plugin is faulty.")
+        }
+        (_, Some(Trap::StackOverflow)) => {
+            ("overflowed its stack".into(), "The input may be nested too deeply.")
+        }
+        (_, Some(Trap::UnreachableCodeReached)) => {
+            ("panicked".into(), "This is a fault in the plugin; tell its author.")
+        }
         _ => ("crashed".into(), "This is a fault in the plugin; tell its author."),
     };
-    let mut failure = Failure::internal(format!("{} {cause} and was stopped", tool.spec.name)).with_hint(hint);
-    failure.quoted = if cause == "crashed" { Some(error.root_cause().to_string()) } else { state.last_words() };
+    let mut failure =
+        Failure::internal(format!("{} {cause} and was stopped", tool.spec.name)).with_hint(hint);
+    failure.quoted =
+        if cause == "crashed" { Some(error.root_cause().to_string()) } else { state.last_words() };
     failure.into()
 }

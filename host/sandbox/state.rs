@@ -39,7 +39,10 @@ impl State {
 
     /// What a plugin that trapped said last, which is usually its panic message.
     pub fn last_words(&self) -> Option<String> {
-        let stderr = self.wasi.as_ref().map(|(_, stderr)| String::from_utf8_lossy(&stderr.contents()).trim().to_owned());
+        let stderr = self
+            .wasi
+            .as_ref()
+            .map(|(_, stderr)| String::from_utf8_lossy(&stderr.contents()).trim().to_owned());
         stderr.filter(|text| !text.is_empty()).or_else(|| self.last_log.clone())
     }
 }

@@ -8,10 +8,15 @@ use wasmtime::component::Val;
 use super::{State, imports};
 use crate::failure::Failure;
 
-pub fn of_record(store: &mut Store<State>, record: &Record, given: &Map<String, Value>) -> Result<Val, Failure> {
+pub fn of_record(
+    store: &mut Store<State>,
+    record: &Record,
+    given: &Map<String, Value>,
+) -> Result<Val, Failure> {
     let mut fields = Vec::with_capacity(record.fields.len());
     for field in &record.fields {
-        let value = given.get(&field.name).map(|value| of_type(store, &field.ty, value, &field.name)).transpose()?;
+        let value =
+            given.get(&field.name).map(|value| of_type(store, &field.ty, value, &field.name)).transpose()?;
         let value = match value {
             Some(value) if !field.optional => value,
             optional => Val::Option(optional.map(Box::new)),
@@ -24,9 +29,9 @@ pub fn of_record(store: &mut Store<State>, record: &Record, given: &Map<String, 
 fn of_type(store: &mut Store<State>, ty: &Type, value: &Value, name: &str) -> Result<Val, Failure> {
     let converted = match (ty, value) {
         (Type::Record(record), Value::Object(given)) => Some(of_record(store, record, given)?),
-        (Type::List(item), Value::Array(items)) => {
-            Some(Val::List(items.iter().map(|value| of_type(store, item, value, name)).collect::<Result<_, _>>()?))
-        }
+        (Type::List(item), Value::Array(items)) => Some(Val::List(
+            items.iter().map(|value| of_type(store, item, value, name)).collect::<Result<_, _>>()?,
+        )),
         (Type::Path(kind), Value::String(path)) => Some(imports::open(store, *kind, path)?),
         (Type::Enum(cases), Value::String(given)) => {
             cases.iter().find(|(json, _)| json == given).map(|(_, wit)| Val::Enum(wit.clone()))
@@ -45,7 +50,8 @@ fn of_type(store: &mut Store<State>, ty: &Type, value: &Value, name: &str) -> Re
         (Type::S64, _) => integer(value).map(Val::S64),
         _ => None,
     };
-    converted.ok_or_else(|| Failure::bad_arguments(format!("invalid arguments: {name}: value is out of range")))
+    converted
+        .ok_or_else(|| Failure::bad_arguments(format!("invalid arguments: {name}: value is out of range")))
 }
 
 /// JSON Schema counts `10.0` as an integer.

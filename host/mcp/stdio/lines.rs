@@ -49,6 +49,10 @@ impl Line {
             return;
         }
         self.too_long = self.bytes.len() + piece.len() > MAX_LINE_BYTES;
-        if self.too_long { self.bytes = self.bytes[..KEPT_BYTES].to_vec() } else { self.bytes.extend_from_slice(piece) }
+        if self.too_long {
+            self.bytes = self.bytes[..KEPT_BYTES].to_vec()
+        } else {
+            self.bytes.extend_from_slice(piece)
+        }
     }
 }

@@ -25,7 +25,8 @@ use super::Server;
 /// Serves until standard input closes.
 pub async fn serve(server: Server) -> Result<()> {
     let output = Arc::new(Mutex::new(streams::output()));
-    let transport = Stdio { lines: Lines::new(streams::input()), output, complaint: None, has_written_request: false };
+    let transport =
+        Stdio { lines: Lines::new(streams::input()), output, complaint: None, has_written_request: false };
     match server.serve(transport).await {
         Ok(service) => _ = service.waiting().await?,
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
@@ -45,7 +46,10 @@ struct Stdio {
 impl Transport<RoleServer> for Stdio {
     type Error = io::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         self.has_written_request |= matches!(message, JsonRpcMessage::Request(_));
         // The SDK may drop a notification's future halfway, which would leave half a line.
         let droppable = matches!(message, JsonRpcMessage::Notification(_));
@@ -69,7 +73,8 @@ impl Transport<RoleServer> for Stdio {
             }
             match parse::message(&self.lines.next().await?) {
                 // An answer to nothing would end the SDK's handshake.
-                Ok(Some(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_))) if !self.has_written_request => {}
+                Ok(Some(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)))
+                    if !self.has_written_request => {}
                 Ok(Some(message)) => return Some(message),
                 Ok(None) => {}
                 Err(error) => self.complaint = Some(tokio::spawn(self.send(JsonRpcMessage::Error(*error)))),

@@ -31,7 +31,8 @@ pub fn message(line: &Line) -> Result<Option<ClientJsonRpcMessage>, Box<JsonRpcE
 }
 
 fn invalid() -> ErrorData {
-    let expected = r#"one object with "jsonrpc": "2.0", a string or integer id, a method, and params that fit it"#;
+    let expected =
+        r#"one object with "jsonrpc": "2.0", a string or integer id, a method, and params that fit it"#;
     ErrorData::invalid_request(format!("not a JSON-RPC request: expected {expected}"), None)
 }
 

@@ -118,7 +118,10 @@ impl HostFailure for State {
     }
 
     fn set_details(&mut self, failure: Resource<Failure>, json: String) -> Result<()> {
-        wasmtime::ensure!(json.len() <= limits::MAX_REPLY, "the details of a failure are larger than a reply may be");
+        wasmtime::ensure!(
+            json.len() <= limits::MAX_REPLY,
+            "the details of a failure are larger than a reply may be"
+        );
         // Parsed JSON takes many times the room of its text.
         self.limiter.hand_over(json.len() * 16)?;
         self.table.get_mut(&failure)?.details = Some(serde_json::from_str::<Value>(&json)?);

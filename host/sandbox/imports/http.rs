@@ -12,7 +12,8 @@ impl Host for State {
         &mut self,
         requests: Vec<Resource<Request>>,
     ) -> Result<Vec<Result<Resource<Response>, Resource<Failure>>>> {
-        let requests = requests.into_iter().map(|request| self.table.delete(request)).collect::<Result<_, _>>()?;
+        let requests =
+            requests.into_iter().map(|request| self.table.delete(request)).collect::<Result<_, _>>()?;
         match egress::fetch(&self.call, requests).await {
             Ok(answers) => answers.into_iter().map(|answer| self.offer(answer)).collect(),
             Err(stop) => Err(self.halt(stop)),
@@ -32,7 +33,12 @@ impl HostRequest for State {
         Ok(self.table.push(Request::to(target))?)
     }
 
-    fn export_link(&mut self, file_id: String, revision_id: String, mime_type: String) -> Result<Resource<Request>> {
+    fn export_link(
+        &mut self,
+        file_id: String,
+        revision_id: String,
+        mime_type: String,
+    ) -> Result<Resource<Request>> {
         self.limiter.hand_over(file_id.len() + revision_id.len() + mime_type.len())?;
         Ok(self.table.push(Request::to(Target::ExportLink { file_id, revision_id, mime_type }))?)
     }
@@ -70,7 +76,12 @@ impl HostRequest for State {
         Ok(())
     }
 
-    fn append_file(&mut self, request: Resource<Request>, file: Resource<Source>, base64: bool) -> Result<()> {
+    fn append_file(
+        &mut self,
+        request: Resource<Request>,
+        file: Resource<Source>,
+        base64: bool,
+    ) -> Result<()> {
         self.limiter.hand_over(0)?;
         let source = self.table.get(&file)?.clone();
         self.media(&request)?.chunks.push(Chunk::File { source, base64 });

@@ -23,7 +23,8 @@ impl Draft {
         let name = &call.tool.spec.name;
         let limit = limits::MAX_REPLY.max(call.settings().max_output_bytes);
         if self.json.len() > limit {
-            let message = format!("the reply of {name} has {} bytes, over the limit of {limit}", self.json.len());
+            let message =
+                format!("the reply of {name} has {} bytes, over the limit of {limit}", self.json.len());
             return Err(call.interrupted(Failure::internal(message).with_hint("Ask for less at once.")));
         }
         let json = serde_json::from_str(&self.json).map_err(|error| {

@@ -14,7 +14,11 @@ impl Finished {
     pub fn of(command: &mut Command) -> Self {
         let output = command.stdin(Stdio::null()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     /// Its output, once it is known to have succeeded.
@@ -38,6 +42,9 @@ impl Finished {
 
     #[track_caller]
     pub fn fails(&self, code: i32, phrase: &str) {
-        assert!(self.code == code && self.stderr.contains(phrase), "expected exit {code} with {phrase:?}: {self:#?}");
+        assert!(
+            self.code == code && self.stderr.contains(phrase),
+            "expected exit {code} with {phrase:?}: {self:#?}"
+        );
     }
 }

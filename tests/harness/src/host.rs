@@ -40,7 +40,15 @@ impl Host {
         let output = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
         thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self { input: child.stdin.take(), child, lines, log, last_id: 0, backlog: Vec::new(), info: Value::Null }
+        Self {
+            input: child.stdin.take(),
+            child,
+            lines,
+            log,
+            last_id: 0,
+            backlog: Vec::new(),
+            info: Value::Null,
+        }
     }
 
     pub fn initialize(&mut self, version: &str, capabilities: Value) {
@@ -81,7 +89,9 @@ impl Host {
 
     pub fn begin(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
-        self.send_line(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string());
+        self.send_line(
+            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string(),
+        );
         self.last_id
     }
 
@@ -104,8 +114,10 @@ impl Host {
             return self.backlog.remove(index);
         }
         loop {
-            let line = self.lines.recv_timeout(PATIENCE).unwrap_or_else(|why| panic!("{why}: {}", self.log()));
-            let message: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("not protocol: {line}"));
+            let line =
+                self.lines.recv_timeout(PATIENCE).unwrap_or_else(|why| panic!("{why}: {}", self.log()));
+            let message: Value =
+                serde_json::from_str(&line).unwrap_or_else(|_| panic!("not protocol: {line}"));
             assert_eq!(message["jsonrpc"], "2.0");
             if wanted(&message) {
                 return message;
@@ -125,7 +137,8 @@ impl Host {
     /// Its peak resident memory in MB, on Linux.
     pub fn peak_memory_mb(&self) -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
-        let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+        let kilobytes =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
         Some(kilobytes.parse::<u64>().ok()? / 1024)
     }
 
@@ -146,5 +159,10 @@ impl Drop for Host {
 
 #[track_caller]
 pub(crate) fn names(tools: &Value) -> Vec<String> {
-    tools.as_array().expect("a list of tools").iter().map(|tool| tool["name"].as_str().unwrap().to_owned()).collect()
+    tools
+        .as_array()
+        .expect("a list of tools")
+        .iter()
+        .map(|tool| tool["name"].as_str().unwrap().to_owned())
+        .collect()
 }

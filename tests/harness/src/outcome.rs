@@ -25,7 +25,11 @@ impl Outcome {
     /// The `stdout` of a call that must have succeeded, markers and all.
     #[track_caller]
     pub fn marked(&self) -> &Value {
-        assert!(self.envelope()["exit_code"] == 0 && self.0["result"]["isError"] == false, "{:#}", self.shown());
+        assert!(
+            self.envelope()["exit_code"] == 0 && self.0["result"]["isError"] == false,
+            "{:#}",
+            self.shown()
+        );
         &self.envelope()["stdout"]
     }
 
@@ -49,7 +53,11 @@ impl Outcome {
     #[track_caller]
     pub fn rejects(&self, phrase: &str) {
         let bare = self.0["result"]["isError"] == true && self.envelope().is_null();
-        assert!(bare && self.text().contains(phrase), "expected a bare error with {phrase:?}: {:#}", self.shown());
+        assert!(
+            bare && self.text().contains(phrase),
+            "expected a bare error with {phrase:?}: {:#}",
+            self.shown()
+        );
     }
 
     /// Checks for the protocol error that a tool gets when it is not offered. Gives its message.
@@ -66,7 +74,10 @@ impl Outcome {
 
 /// Whether `value` is one whole marked string.
 pub fn is_marked(value: &Value) -> bool {
-    value.as_str().and_then(split_marked).is_some_and(|(before, _, after)| before.is_empty() && after.is_empty())
+    value
+        .as_str()
+        .and_then(split_marked)
+        .is_some_and(|(before, _, after)| before.is_empty() && after.is_empty())
 }
 
 /// `value` without its markers, each of which must be well formed.
