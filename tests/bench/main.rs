@@ -1,0 +1,1 @@
+//! Benchmarks. They print figures, and only run when asked: see docs/performance.md.
