@@ -10,7 +10,7 @@ use crate::{Account, now};
 
 /// Adds the demo's data to an account.
 pub fn seed(account: &mut Account) {
-    let today = now().to_zoned(TimeZone::UTC).date();
+    let today = now().to_zoned_datetime(TimeZone::UTC).date();
     let day = |offset: i32| (today + offset.days()).strftime("%-d %B").to_string();
     let brief = format!(
         "# Harbor Library courtyard\n\n\

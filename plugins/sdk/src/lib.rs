@@ -25,7 +25,7 @@ pub use reply::Reply;
 pub use serde_json::{Value, json};
 
 #[doc(hidden)]
-pub use {bindings::gatehouse::plugin::types, reply::finish, wit_bindgen};
+pub use {bindings::gatehouse::plugin::types, reply::run, wit_bindgen};
 
 #[allow(missing_docs, unsafe_code, reason = "generated")]
 mod bindings {
@@ -60,6 +60,7 @@ macro_rules! plugin {
                 world: $world,
                 path: $paths,
                 runtime_path: "gatehouse_sdk::wit_bindgen::rt",
+                generate_all,
                 with: { "gatehouse:plugin/types@1.0.0": gatehouse_sdk::types },
             });
         }
@@ -86,12 +87,12 @@ macro_rules! plugin {
 macro_rules! __tool {
     ($tool:ident() => $run:path) => {
         fn $tool() -> ::core::result::Result<$crate::types::Reply, $crate::types::Failure> {
-            $crate::finish($run())
+            $crate::run($run)
         }
     };
     ($tool:ident($args:ident) => $run:path) => {
         fn $tool(args: tools::$args) -> ::core::result::Result<$crate::types::Reply, $crate::types::Failure> {
-            $crate::finish($run(args))
+            $crate::run(|| $run(args))
         }
     };
 }

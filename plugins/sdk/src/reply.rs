@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::{Result, types};
+use crate::{Result, context, types};
 
 /// A result with warnings. A tool without any can return its JSON directly.
 #[derive(Debug, PartialEq)]
@@ -38,9 +38,13 @@ impl From<Value> for Reply {
     }
 }
 
-/// Hands a tool's outcome to the host.
-pub fn finish(outcome: Result<impl Into<Reply>>) -> Result<types::Reply, types::Failure> {
-    let Reply { json, warnings, text } = outcome?.into();
+/// Runs a tool and hands its outcome to the host.
+pub fn run<R: Into<Reply>>(tool: impl FnOnce() -> Result<R>) -> Result<types::Reply, types::Failure> {
+    // Only the place is logged: a panic's message can quote the user's content.
+    std::panic::set_hook(Box::new(|panic| {
+        panic.location().inspect(|place| context::log(&format!("panicked at {place}")));
+    }));
+    let Reply { json, warnings, text } = tool()?.into();
     let reply = types::Reply::new(&json.to_string());
     for warning in &warnings {
         reply.warn(warning);

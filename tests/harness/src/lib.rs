@@ -14,11 +14,13 @@
 mod finished;
 mod host;
 mod outcome;
+pub mod plugins;
 mod rig;
 
 pub use finished::Finished;
 pub use gatehouse_emulator as emulator;
 pub use gatehouse_emulator::{Emulator, Fault};
+pub use gatehouse_packer as packer;
 pub use host::Host;
 pub use outcome::{Outcome, is_marked, unmarked};
 pub use rig::{ALLOW_ALL, Rig, binary};

@@ -72,6 +72,11 @@ impl Rig {
 
     /// `host` with a clean environment, pointed at the emulator and without credentials.
     pub fn signed_out(&self, arguments: &[&str]) -> Command {
+        self.against(self.google.url(), arguments)
+    }
+
+    /// The same, pointed at another Google on loopback.
+    pub fn against(&self, google: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(binary());
         command
             .env_clear()
@@ -81,7 +86,7 @@ impl Rig {
             .env("GATEHOUSE_HOME", self.home())
             .env("GATEHOUSE_CACHE_DIR", shared_cache())
             .current_dir(self.directory("cwd"))
-            .args(["--google-endpoint", self.google.url()])
+            .args(["--google-endpoint", google])
             .args(arguments);
         command
     }

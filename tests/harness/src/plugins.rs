@@ -1,0 +1,54 @@
+//! The test plugins in `tests/plugins`, packed.
+
+use gatehouse_packer::{Class, Manifest, Tool};
+
+use crate::Rig;
+
+/// Calls WASI.
+pub const INTRUDER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/intruder.wasm"));
+
+/// The probe as its WIT describes it, where `probe_send` declares nothing.
+pub const BARE_PROBE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/probe.wasm"));
+
+/// Each method in the host's table, with its class.
+pub fn methods() -> impl Iterator<Item = (&'static str, Class)> {
+    let rows = include_str!("../../../host/google/classes.txt").lines().filter(|row| !row.starts_with('#'));
+    rows.map(|row| {
+        let mut words = row.split_whitespace();
+        (words.next().unwrap(), words.next().unwrap().parse().unwrap())
+    })
+}
+
+/// The probe, whose `probe_send` may use every method and class.
+pub fn probe() -> Vec<u8> {
+    probe_sending(|tool| {
+        tool.may_use = methods().map(|(id, _)| id.to_owned()).collect();
+        tool.may_need = Class::ALL.into();
+    })
+}
+
+/// The probe, with what `probe_send` declares set by `declare`.
+pub fn probe_sending(declare: impl FnOnce(&mut Tool)) -> Vec<u8> {
+    repacked(BARE_PROBE, |manifest| {
+        declare(manifest.tools.iter_mut().find(|tool| tool.name == "probe_send").unwrap());
+    })
+}
+
+/// The same code under a changed manifest.
+pub fn repacked(plugin: &[u8], change: impl FnOnce(&mut Manifest)) -> Vec<u8> {
+    let mut manifest = Manifest::read(plugin).unwrap();
+    change(&mut manifest);
+    gatehouse_packer::pack(plugin, &manifest).unwrap()
+}
+
+impl Rig {
+    /// Puts `plugin` where `host` finds it, and gives `arguments` with the flags that load it.
+    ///
+    /// ```text
+    /// rig.start(&rig.loading(&plugins::probe(), &["--allow-write"]))
+    /// ```
+    pub fn loading<'a>(&self, plugin: &[u8], arguments: &[&'a str]) -> Vec<&'a str> {
+        self.write(&format!("cwd/unsigned/{}.wasm", Manifest::read(plugin).unwrap().name), plugin);
+        [&["--plugins", "unsigned", "--allow-unsigned"], arguments].concat()
+    }
+}

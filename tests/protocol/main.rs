@@ -1,0 +1,5 @@
+//! MCP over stdio, as clients really speak it.
+
+mod framing;
+mod listing;
+mod session;
