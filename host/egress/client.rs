@@ -48,26 +48,36 @@ impl Egress {
         let mut slot = lock(&self.client);
         let client = match slot.take() {
             Some((client, used)) if now.duration_since(used).unwrap_or_default() < IDLE_LIMIT => client,
-            _ => self.builder().build().map_err(|error| {
-                Failure::internal(format!("cannot set up HTTPS: {:#}", anyhow::Error::from(error)))
-                    .with_hint("Check that the system has CA certificates installed.")
-            })?,
+            _ => build(self.builder())?,
         };
         *slot = Some((client.clone(), now));
         Ok(client)
     }
 
     fn builder(&self) -> ClientBuilder {
-        // It fails only if a provider is installed already.
-        _ = rustls::crypto::ring::default_provider().install_default();
-        let builder = Client::builder()
-            .user_agent(USER_AGENT)
-            .connect_timeout(CONNECT_TIMEOUT)
-            .redirect(redirect::Policy::none());
         match &self.endpoint {
             // Plain HTTP is loopback only: it needs no certificates, and a proxy must not see the token.
-            Some(endpoint) if endpoint.scheme() == "http" => builder.no_proxy().tls_certs_only([]),
-            _ => builder,
+            Some(endpoint) if endpoint.scheme() == "http" => builder().no_proxy().tls_certs_only([]),
+            _ => builder(),
         }
     }
+}
+
+/// What all of the host's HTTP clients share. None follows a redirect by itself.
+pub(super) fn builder() -> ClientBuilder {
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
+    let provider = rustls::crypto::ring::default_provider();
+    // It fails only if a provider is installed already.
+    _ = provider.install_default();
+    Client::builder()
+        .user_agent(USER_AGENT)
+        .connect_timeout(CONNECT_TIMEOUT)
+        .redirect(redirect::Policy::none())
+}
+
+pub(super) fn build(builder: ClientBuilder) -> Result<Client, Failure> {
+    builder.build().map_err(|error| {
+        Failure::internal(format!("cannot set up HTTPS: {:#}", anyhow::Error::from(error)))
+            .with_hint("Check that the system has CA certificates installed.")
+    })
 }

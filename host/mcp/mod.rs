@@ -86,7 +86,7 @@ fn result(envelope: Envelope) -> CallToolResult {
 
 /// Sends the call's reports to the client until the call ends. The protocol requires progress to increase.
 fn forward_progress(peer: Peer<RoleServer>, token: ProgressToken) -> watch::Sender<Option<Progress>> {
-    let (sender, mut reports) = watch::channel(None);
+    let (sender, mut reports) = watch::channel(None::<Progress>);
     tokio::spawn(async move {
         let mut reached = None;
         while reports.changed().await.is_ok() {
