@@ -18,14 +18,14 @@ mod sandbox;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use failure::Failure;
 
 fn main() -> ExitCode {
-    let flags = cli::Flags::parse();
+    let flags = cli::Flags::from_command_line();
     logging::start();
     run(flags).unwrap_or_else(|error| {
         eprintln!("{error:#}");
-        ExitCode::from(2)
+        error.downcast_ref::<Failure>().map_or(2, |failure| failure.exit as u8).into()
     })
 }
 

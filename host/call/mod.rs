@@ -15,13 +15,14 @@ use crate::config::Settings;
 use crate::egress::{Egress, Lanes, Usage};
 use crate::failure::{Exit, Failure};
 use crate::output::{Envelope, Presenter, Reply};
-use crate::policy::Policy;
+use crate::policy::{self, Policy, Rules};
 use crate::sandbox::Sandbox;
 
 /// What every call in this process shares.
 pub struct Gateway {
     pub settings: Settings,
     pub catalog: Catalog,
+    pub rules: Rules,
     pub sandbox: Sandbox,
     pub egress: Egress,
 }
@@ -82,10 +83,10 @@ impl Account {
 }
 
 impl Gateway {
-    pub fn new(settings: Settings, catalog: Catalog) -> Result<Arc<Self>> {
-        let sandbox = Sandbox::new(settings.paths.cache.as_deref());
+    pub fn new(settings: Settings, catalog: Catalog, rules: Rules) -> Result<Arc<Self>> {
+        let sandbox = Sandbox::new(Some(&settings.paths.cache));
         let egress = Egress::new(settings.google_endpoint.clone());
-        Ok(Arc::new(Self { settings, catalog, sandbox, egress }))
+        Ok(Arc::new(Self { settings, catalog, rules, sandbox, egress }))
     }
 
     /// Runs `tool`, which the caller's policy offers.
@@ -144,18 +145,19 @@ impl Call {
     }
 
     async fn run(self: &Arc<Self>, arguments: Map<String, Value>) -> Result<Reply, Failure> {
+        let arguments = self.account().policy.lock_arguments(&self.tool, arguments)?;
         let arguments = arguments::check(&self.tool, arguments)?;
-        self.account().policy.admit_call(&self.tool)?;
+        policy::admit(&self.gateway, self.account(), &self.tool)?;
         let outcome = match &self.tool.runner {
             Runner::Plugin(plugin) => self.gateway.sandbox.run(plugin, self, &arguments).await,
             Runner::Host(run) => run(self.clone(), arguments.clone()).await.map_err(Stop::from),
         };
         match outcome {
-            Ok(reply) => Ok(reply),
+            Ok(reply) => Ok(self.settings().projection.apply(&self.tool, &arguments, reply)),
             Err(Stop::Failed(failure)) => Err(failure),
             Err(Stop::DryRun { would_send }) => {
-                let mut preview =
-                    json!({"dry_run": true, "op": self.tool.spec.command, "request": arguments});
+                let op = policy::gog::operation(&self.tool);
+                let mut preview = json!({"dry_run": true, "op": op, "request": arguments});
                 if let Some(request) = would_send {
                     preview["would_send"] = request;
                 }

@@ -2,9 +2,11 @@
 
 mod marking;
 mod neutralise;
+mod projection;
 mod truncate;
 
 use marking::Marker;
+pub use projection::Projection;
 use serde_json::{Map, Value, json};
 
 use crate::catalog::Tool;

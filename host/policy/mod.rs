@@ -1,43 +1,208 @@
 //! Which tools are offered and which requests may leave.
+//!
+//! [`Rules`] are made once from the operator's settings and give each account its [`Policy`], whose decisions
+//! do no I/O. A policy is asked three times: when tools are listed, when one is called, and for each request.
+
+mod commands;
+mod flags;
+pub mod gog;
+mod grant;
+mod names;
+mod profile;
+mod rules;
+mod selector;
+mod sending;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use gatehouse_packer::Class;
+use commands::Commands;
+pub use flags::Flags;
+use gatehouse_packer::{Class, Type};
+use grant::Grant;
+pub use names::known_tool;
+use rules::Limits;
+pub use rules::{Inputs, Rules};
+use serde_json::{Map, Value};
 
+use crate::call::{Account, Gateway};
 use crate::catalog::{Catalog, Tool};
+use crate::config::Config;
 use crate::failure::Failure;
 use crate::google::Method;
 
+#[derive(Clone, Debug)]
 pub struct Policy {
-    pub allowed: BTreeSet<Class>,
+    grant: Grant,
+    limits: Arc<Limits>,
 }
 
 impl Policy {
+    /// The rule by which `tool` is offered, or the one that hides it.
+    pub fn decide(&self, tool: &Tool) -> Result<String, String> {
+        if let Some(reason) = self.limits.only_gog.filter(|_| !gog::has(tool)) {
+            return Err(format!("{reason} offers only gog's 27 tools, unless --all-tools is given"));
+        }
+        rules::services_of(tool).try_for_each(|service| self.uses_service(service))?;
+        if let Some(filter) =
+            self.grant.tools.iter().chain(&self.limits.filters).find(|filter| !filter.matches(tool))
+        {
+            return Err(format!("it matches no selector of {}", filter.source));
+        }
+        self.grants(&tool.needs)?;
+        Ok(match (&self.grant.origin, tool.writes()) {
+            (Some(origin), _) => format!("the {origin} allows it"),
+            (None, true) => format!("it is allowed by {}", self.spell(tool.needs.iter().skip(1))),
+            (None, false) => "read tools need no flag".to_owned(),
+        })
+    }
+
     pub fn offered<'a>(&'a self, catalog: &'a Catalog) -> impl Iterator<Item = &'a Arc<Tool>> {
-        catalog.tools().iter().filter(|tool| tool.needs.is_subset(&self.allowed))
+        catalog.tools().iter().filter(|tool| self.decide(tool).is_ok())
     }
 
     /// The offered tool of this name, or why there is none.
     pub fn find<'a>(&self, catalog: &'a Catalog, name: &str) -> Result<&'a Arc<Tool>, Failure> {
-        let tool = catalog.find(name).filter(|tool| tool.needs.is_subset(&self.allowed));
-        tool.ok_or_else(|| Failure::usage(format!("no tool named {name:?} is offered")))
+        let tool = known_tool(catalog, name)?;
+        let hidden = |reason| Failure::refused(format!("no tool named {name:?} is offered: {reason}"));
+        self.decide(tool).map(|_| tool).map_err(hidden)
+    }
+
+    /// The OAuth scopes that the offered tools need.
+    pub fn scopes(&self, catalog: &Catalog) -> BTreeSet<&'static str> {
+        self.offered(catalog).flat_map(|tool| &tool.uses).map(|method| method.scope).collect()
+    }
+
+    /// Whether a server may start with this policy.
+    pub fn admit_server(&self, catalog: &Catalog) -> Result<(), Failure> {
+        self.commands().try_for_each(Commands::admit_server)?;
+        if self.offered(catalog).next().is_some() {
+            return Ok(());
+        }
+        let wanted = |tool: &&Arc<Tool>| self.limits.filters.iter().all(|filter| filter.matches(tool));
+        let example = catalog.tools().iter().find(wanted).and_then(|tool| {
+            Some(format!("For example, {} is hidden: {}.", tool.spec.name, self.decide(tool).err()?))
+        });
+        let hint = example.unwrap_or_else(|| "The lists of tools have none in common.".to_owned());
+        Err(Failure::usage("no MCP tools enabled").with_hint(hint))
+    }
+
+    /// Gives each argument that a safety profile locks its value, and refuses any other.
+    pub fn lock_arguments(
+        &self,
+        tool: &Tool,
+        mut given: Map<String, Value>,
+    ) -> Result<Map<String, Value>, Failure> {
+        let switches =
+            tool.spec.args.iter().flat_map(|args| &args.fields).filter(|field| field.ty == Type::Bool);
+        for name in switches.map(|field| &field.name) {
+            for profile in &self.limits.profiles {
+                let Some(&locked) = profile.locks.get(name) else { continue };
+                let asked = given.insert(name.clone(), locked.into()).unwrap_or_default();
+                if !(asked.is_null() || asked == locked || asked.as_str() == Some(&locked.to_string())) {
+                    let profile = &profile.name;
+                    let refusal = format!("{name} is locked to {locked} by baked safety profile {profile:?}");
+                    return Err(Failure::refused(refusal).with_hint("Leave the argument out."));
+                }
+            }
+        }
+        Ok(given)
     }
 
     /// The guards that stop an offered tool before it runs.
-    pub fn admit_call(&self, _tool: &Tool) -> Result<(), Failure> {
-        Ok(())
+    pub fn admit_call(&self, tool: &Tool) -> Result<(), Failure> {
+        self.commands().try_for_each(|commands| commands.admit_tool(tool))?;
+        tool.needs.iter().try_for_each(|class| self.admit_class(tool, *class))
     }
 
     /// Whether `tool` may send a request of `method` that has `class`.
     pub fn admit_request(&self, tool: &Tool, method: &Method, class: Class) -> Result<(), Failure> {
-        if tool.declares(class) && self.allowed.contains(&class) {
+        self.uses_service(method.service())
+            .map_err(|reason| Failure::refused(format!("{} is refused: {reason}", method.id)))?;
+        self.commands().try_for_each(|commands| commands.admit_method(tool, method))?;
+        self.admit_class(tool, class)
+    }
+
+    /// Whether `tool` may do something of `class`.
+    pub fn admit_class(&self, tool: &Tool, class: Class) -> Result<(), Failure> {
+        let name = &tool.spec.name;
+        if !tool.declares(class) {
+            return Err(Failure::refused(format!(
+                "this request is of class {class}, which the manifest of {name} does not declare"
+            )));
+        }
+        let needed = BTreeSet::from([class.min(Class::Write), class]);
+        self.grants(&needed).map_err(|reason| {
+            Failure::refused(format!("this request is refused: {reason}"))
+                .with_hint("It was not sent. Only whoever starts the server can allow it.")
+        })?;
+        match class {
+            Class::GmailSend | Class::Notify => self.admit_mail(tool),
+            Class::GmailDelete | Class::Delete if !self.limits.force && !self.limits.dry_run => {
+                Err(Failure::refused(format!(
+                    "refusing to permanently delete with {name} without --force (non-interactive)"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether `tool` may send mail or have Google send some.
+    fn admit_mail(&self, tool: &Tool) -> Result<(), Failure> {
+        self.commands().try_for_each(|commands| commands.admit_mail(tool))?;
+        if self.limits.no_send { Err(sending::blocked("by --gmail-no-send")) } else { Ok(()) }
+    }
+
+    fn commands(&self) -> impl Iterator<Item = &Commands> {
+        self.limits.profiles.iter().map(|profile| &profile.commands).chain([&self.limits.lists])
+    }
+
+    fn uses_service(&self, service: &str) -> Result<(), String> {
+        match &self.limits.services {
+            Some((source, services)) if !services.contains(service) => {
+                Err(format!("{source} leaves out {service}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn grants(&self, classes: &BTreeSet<Class>) -> Result<(), String> {
+        if self.limits.readonly && classes.contains(&Class::Write) {
+            return Err("request blocked by --readonly".to_owned());
+        }
+        if classes.is_subset(&self.grant.classes) {
             return Ok(());
         }
-        Err(Failure::refused(format!(
-            "this {} request needs --allow-{}",
-            method.id,
-            class.name().replace('_', "-")
-        )))
+        Err(format!("it needs {}", self.spell(classes.difference(&self.grant.classes))))
     }
+
+    /// The flags or config keys that grant `classes`.
+    fn spell<'a>(&self, classes: impl Iterator<Item = &'a Class>) -> String {
+        let Some(origin) = &self.grant.origin else {
+            return classes.map(|class| flags::granting(*class)).collect::<Vec<_>>().join(" ");
+        };
+        let keys: Vec<_> = classes.map(|class| format!("allow_{class}")).collect();
+        format!("{} in the {origin}", keys.join(" and "))
+    }
+}
+
+/// [`Policy::admit_call`], and the config as it is now.
+pub fn admit(gateway: &Gateway, account: &Account, tool: &Tool) -> Result<(), Failure> {
+    account.policy.admit_call(tool)?;
+    if tool.needs.contains(&Class::GmailSend) || tool.needs.contains(&Class::Notify) {
+        admit_mail(gateway, account, tool)?;
+    }
+    Ok(())
+}
+
+/// Whether `tool` may send mail or have Google send some, under the config as it is now.
+pub fn admit_mail(gateway: &Gateway, account: &Account, tool: &Tool) -> Result<(), Failure> {
+    account.policy.admit_mail(tool)?;
+    let switches = sending::Switches::read(&Config::load(&gateway.settings.paths)?)?;
+    switches.admit(account.credentials.address().as_deref())
+}
+
+/// The items of values that are themselves comma-separated, trimmed and without the empty ones.
+pub fn entries(values: &[String]) -> impl Iterator<Item = &str> {
+    values.iter().flat_map(|value| value.split(',')).map(str::trim).filter(|entry| !entry.is_empty())
 }

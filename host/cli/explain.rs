@@ -1,0 +1,68 @@
+//! `host explain`: what the policy decides about one tool, and what the tool can reach.
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{Format, Launch, launch, print, table};
+use crate::google::Method;
+use crate::policy;
+
+#[derive(clap::Args)]
+pub struct Command {
+    /// Any tool's name, whether it is offered or not
+    tool: String,
+}
+
+impl Command {
+    pub fn run(&self, launch: &Launch) -> Result<ExitCode> {
+        let gateway = launch.gateway()?;
+        let account = launch::account(&gateway)?;
+        let policy = &account.policy;
+        let tool = policy::known_tool(&gateway.catalog, &self.tool)?;
+        let decision = policy.decide(tool);
+        let blocked = decision.as_ref().ok().and_then(|_| policy::admit(&gateway, &account, tool).err());
+        let methods = |methods: &[&Method]| -> Vec<_> {
+            methods.iter().map(|method| format!("{} ({})", method.id, method.class)).collect()
+        };
+        let gates = tool.may_need.iter().map(|class| match policy.admit_class(tool, *class) {
+            Ok(()) => format!("{class}: allowed"),
+            Err(refusal) => format!("{class}: {}", refusal.message),
+        });
+        let arguments = tool.arguments().fields.into_iter();
+        let arguments =
+            arguments.map(|field| if field.required() { field.name + " (required)" } else { field.name });
+        let report = json!({
+            "tool": tool.spec.name,
+            "offered": decision.is_ok(),
+            "reason": decision.unwrap_or_else(|reason| reason),
+            "blocked": blocked.map(|refusal| refusal.message.clone()),
+            "command": tool.spec.command,
+            "class": tool.capability().map_or(tool.risk(), |class| class.name()),
+            "may_need": gates.collect::<Vec<_>>(),
+            "methods": methods(&tool.uses),
+            "optional_methods": methods(&tool.may_use),
+            "web": tool.spec.web.iter().map(|rule| format!("{} {}", rule.method, rule.url)).collect::<Vec<_>>(),
+            "scopes": tool.uses.iter().map(|method| method.scope).collect::<BTreeSet<_>>(),
+            "arguments": arguments.collect::<Vec<_>>(),
+        });
+        if launch.flags.format() == Some(Format::Json) {
+            return print(format_args!("{report:#}"));
+        }
+        print(table(report.as_object().into_iter().flatten().flat_map(|(key, value)| rows(key, value))))
+    }
+}
+
+/// One row for each item, with the key beside the first.
+fn rows(key: &str, value: &Value) -> Vec<[String; 2]> {
+    let items = match value {
+        Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
+        Value::String(text) => vec![text.as_str()],
+        Value::Bool(holds) => vec![if *holds { "yes" } else { "no" }],
+        _ => Vec::new(),
+    };
+    let mut label = key.replace('_', " ");
+    items.into_iter().map(|item| [std::mem::take(&mut label), item.to_owned()]).collect()
+}

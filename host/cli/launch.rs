@@ -1,0 +1,69 @@
+//! What every subcommand starts from.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use gatehouse_emulator::{DEFAULT_EMAIL, Emulator};
+
+use super::Flags;
+use crate::auth::Credentials;
+use crate::call::{Account, Gateway};
+use crate::catalog::Catalog;
+use crate::config::Settings;
+use crate::policy::{Inputs, Rules};
+
+/// A safety profile's name or YAML, fixed when the program was built.
+const BAKED_PROFILE: Option<&str> = option_env!("GATEHOUSE_BAKED_PROFILE");
+
+pub struct Launch {
+    pub flags: Flags,
+    pub settings: Settings,
+    /// The demo's Google, which runs for as long as this lives.
+    _demo: Option<Emulator>,
+}
+
+impl Launch {
+    pub fn new(flags: Flags) -> Result<Self> {
+        let mut settings = Settings::resolve(&flags)?;
+        let demo = flags.demo.then(Emulator::demo);
+        if let Some(google) = &demo {
+            settings.google_endpoint = Some(google.url().parse()?);
+            settings.access_token = Some(google.token().to_owned());
+            settings.account = Some(DEFAULT_EMAIL.to_owned());
+        }
+        Ok(Self { flags, settings, _demo: demo })
+    }
+
+    pub fn rules(&self, catalog: &Catalog) -> Result<Rules> {
+        let inputs = Inputs {
+            flags: &self.flags.policy,
+            gog_form: self.flags.is_gog_form(),
+            dry_run: self.settings.dry_run,
+            variables: &self.settings.variables,
+            config: &self.settings.config,
+            baked_profile: BAKED_PROFILE,
+        };
+        Rules::new(&inputs, catalog)
+    }
+
+    /// Everything that running tools needs.
+    pub fn gateway(&self) -> Result<Arc<Gateway>> {
+        let catalog = Catalog::load(&self.settings)?;
+        let rules = self.rules(&catalog)?;
+        let settings = Settings { dry_run: rules.dry_run(), ..self.settings.clone() };
+        Gateway::new(settings, catalog, rules)
+    }
+}
+
+/// The account that the operator chose at launch.
+pub fn account(gateway: &Gateway) -> Result<Arc<Account>> {
+    let credentials = Credentials::new(&gateway.settings);
+    // With a direct token the account is only a label, which proves no identity.
+    let direct = gateway.settings.access_token.is_some();
+    let address = credentials.address().filter(|_| !direct);
+    ensure!(
+        direct || address.is_some() || !gateway.rules.varies_by_account(),
+        "resolve account for MCP policy: missing --account"
+    );
+    Ok(Account::new(credentials, gateway.rules.for_account(address.as_deref())?))
+}

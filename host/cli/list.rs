@@ -1,0 +1,48 @@
+//! `--list-tools`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Format, print, table};
+use crate::catalog::{Catalog, Tool};
+use crate::policy::{Policy, gog};
+
+const SUMMARY_CHARS: usize = 72;
+
+pub fn tools(catalog: &Catalog, policy: &Policy, format: Option<Format>) -> Result<ExitCode> {
+    let mut tools: Vec<&Tool> = policy.offered(catalog).map(AsRef::as_ref).collect();
+    if format == Some(Format::Table) {
+        let rows = tools.iter().map(|tool| {
+            let class = tool.capability().map_or(tool.risk(), |class| class.name());
+            [tool.spec.name.clone(), class.to_owned(), summary(&tool.spec.description)]
+        });
+        return print(table([["TOOL", "CLASS", "WHAT IT DOES"].map(String::from)].into_iter().chain(rows)));
+    }
+    tools.sort_by_key(|tool| gog::position(tool).unwrap_or(usize::MAX));
+    let entry = |tool: &Tool| {
+        let mut entry = json!({
+            "description": tool.spec.description,
+            "name": tool.spec.name,
+            "risk": tool.risk(),
+            "service": tool.service,
+        });
+        if let (Some(members), Some(class)) = (entry.as_object_mut(), tool.capability()) {
+            members.shift_insert(0, "capability".into(), class.name().into());
+        }
+        entry
+    };
+    print(format_args!("{:#}", json!({"tools": tools.into_iter().map(entry).collect::<Vec<_>>()})))
+}
+
+/// The first sentence, or as much of it as fits a line.
+fn summary(description: &str) -> String {
+    let text = description.replace('\n', " ");
+    let sentence = text.split(". ").next().unwrap_or_default().trim_end_matches('.');
+    if sentence.len() <= SUMMARY_CHARS {
+        return sentence.to_owned();
+    }
+    let start = &sentence[..sentence.floor_char_boundary(SUMMARY_CHARS - 3)];
+    format!("{}...", start.rsplit_once(' ').map_or(start, |(words, _)| words))
+}

@@ -1,0 +1,31 @@
+//! Output for a terminal or a pipe.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+/// Prints a line. A reader that has seen enough, such as `head`, is not a failure.
+pub fn print(text: impl Display) -> Result<ExitCode> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+/// Rows in aligned columns. Control characters become spaces, so that a cell cannot steer the terminal.
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [impl AsRef<str>; N]>) -> String {
+    let clean = |row: [_; N]| row.map(|cell| AsRef::<str>::as_ref(&cell).replace(char::is_control, " "));
+    let rows: Vec<[String; N]> = rows.into_iter().map(clean).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell}{}  ", " ".repeat(width - cell.chars().count())));
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,106 @@
+//! From the words of a command line to [`Flags`].
+
+use std::ffi::OsString;
+
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches};
+
+use super::Flags;
+use crate::config::HIDDEN;
+
+impl Flags {
+    /// Exits with code 2 on a mistake, and with 0 after printing help.
+    pub fn from_command_line() -> Self {
+        Self::from_words(std::env::args_os()).unwrap_or_else(|error| error.exit())
+    }
+
+    pub fn from_words(words: impl IntoIterator<Item = OsString>) -> Result<Self, clap::Error> {
+        let mut command = Self::command();
+        let words = tidy(&command, words.into_iter());
+        let matches = command.try_get_matches_from_mut(words)?;
+        let mut flags = Self::from_arg_matches(&matches)?;
+        flags.given = command.get_arguments().filter_map(|arg| describe(arg, &matches)).collect();
+        Ok(flags)
+    }
+}
+
+/// Moves the subcommand ahead of the flags. Otherwise a list given on both sides of it would lose its
+/// first half, and with it a limit. Also reads `--switch=true` and `--switch=false`, as gog does.
+fn tidy(root: &Command, mut words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut path: Vec<_> = words.next().into_iter().collect();
+    let (mut command, mut rest) = (root, Vec::new());
+    while let Some(word) = words.next() {
+        let text = word.to_string_lossy().into_owned();
+        let (name, value) = text.split_once('=').map_or((&*text, None), |(name, value)| (name, Some(value)));
+        let flag = root.get_arguments().chain(command.get_arguments()).find(|arg| is_spelt(arg, name));
+        match (flag.map(|flag| flag.get_action().takes_values()), value) {
+            (Some(true), None) => rest.extend([word].into_iter().chain(words.next())),
+            (Some(false), Some("true" | "1" | "yes")) => rest.push(name.into()),
+            (Some(false), Some("false" | "0" | "no")) => {}
+            _ if text == "--" => rest.extend([word].into_iter().chain(words.by_ref())),
+            _ => match command.find_subcommand(&word) {
+                Some(subcommand) => {
+                    command = subcommand;
+                    path.push(word);
+                }
+                None => rest.push(word),
+            },
+        }
+    }
+    path.extend(rest);
+    path
+}
+
+fn is_spelt(arg: &Arg, word: &str) -> bool {
+    match word.strip_prefix("--") {
+        Some(long) => {
+            arg.get_long() == Some(long) || arg.get_all_aliases().is_some_and(|all| all.contains(&long))
+        }
+        None => arg.get_short().is_some_and(|short| word.chars().eq(['-', short])),
+    }
+}
+
+fn describe(arg: &Arg, matches: &ArgMatches) -> Option<(String, String)> {
+    let (id, long) = (arg.get_id().as_str(), arg.get_long()?);
+    let values = matches.try_get_raw(id).ok()??;
+    if matches.value_source(id) != Some(ValueSource::CommandLine) {
+        return None;
+    }
+    let secret =
+        ["token", "secret", "password", "key", "database-url"].iter().any(|word| long.ends_with(word));
+    let values: Vec<_> = values.map(|value| value.to_string_lossy()).collect();
+    Some((format!("--{long}"), if secret { HIDDEN.to_owned() } else { values.join(",") }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl Flags {
+        pub fn sample(line: &str) -> Self {
+            Self::from_words(["host"].into_iter().chain(line.split_whitespace()).map(OsString::from)).unwrap()
+        }
+    }
+
+    #[test]
+    fn the_flags_are_consistent() {
+        Flags::command().debug_assert();
+    }
+
+    #[test]
+    fn a_list_split_by_the_subcommand_keeps_both_halves() {
+        let flags = Flags::sample("--select a -a mcp mcp --fields=b");
+        assert!(flags.is_gog_form());
+        assert_eq!((flags.select, flags.account), (vec!["a".into(), "b".into()], Some("mcp".into())));
+    }
+
+    #[test]
+    fn a_switch_can_be_given_a_value() {
+        let flags = Flags::sample("--dry-run=true --results-only=false --access-token=t");
+        assert!(flags.dry_run && !flags.results_only);
+        assert_eq!(
+            flags.given,
+            [("--dry-run".into(), "true".into()), ("--access-token".into(), HIDDEN.into())]
+        );
+    }
+}

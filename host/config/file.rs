@@ -1,0 +1,125 @@
+//! `config.json`. Each top-level key of gog's file applies until ours sets it.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::Paths;
+use crate::failure::{Exit, Failure};
+
+/// The newest format that this code reads. A file without `version` is of format 1.
+const VERSION: u64 = 1;
+
+const KEYS: &[&str] = &[
+    "version",
+    "mcp",
+    "gmail_no_send",
+    "no_send_accounts",
+    "account_aliases",
+    "account_clients",
+    "client_domains",
+    "calendar_aliases",
+    "default_timezone",
+    "keyring_backend",
+];
+
+#[derive(Clone, Default)]
+pub struct Config {
+    /// Ours, then gog's.
+    layers: Vec<Layer>,
+}
+
+#[derive(Clone)]
+struct Layer {
+    path: PathBuf,
+    values: Map<String, Value>,
+    is_gogs: bool,
+}
+
+impl Config {
+    pub fn load(paths: &Paths) -> Result<Self, Failure> {
+        let gogs = paths.gog.as_ref().map(|gog| &gog.config);
+        let mut layers = Vec::new();
+        for directory in [&paths.config].into_iter().chain(gogs.filter(|gogs| **gogs != paths.config)) {
+            let path = directory.join("config.json");
+            let Some(text) = read(&path)? else { continue };
+            let values: Map<_, _> =
+                json5::from_str(&text).map_err(|error| unusable("parse", &path, error))?;
+            // Under --home both programs read one file, and only ours has a version.
+            let shared = *directory == paths.config;
+            let is_gogs = Some(directory) == gogs && !(shared && values.contains_key("version"));
+            if !is_gogs && values.get("version").is_some_and(|version| *version != VERSION) {
+                let problem = format!("this release reads only version {VERSION}; upgrade Gatehouse");
+                return Err(unusable("parse", &path, problem));
+            }
+            layers.push(Layer { path, values, is_gogs });
+        }
+        Ok(Self { layers })
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Failure> {
+        let typed = |layer: &Layer| {
+            T::deserialize(&layer.values[key])
+                .map_err(|error| unusable("parse", &layer.path, format!("{key}: {error}")))
+        };
+        self.layer_of(key).map(typed).transpose()
+    }
+
+    /// Whether the value of `key` comes from gog's file.
+    pub fn is_inherited(&self, key: &str) -> bool {
+        self.layer_of(key).is_some_and(|layer| layer.is_gogs)
+    }
+
+    fn layer_of(&self, key: &str) -> Option<&Layer> {
+        self.layers.iter().find(|layer| layer.values.get(key).is_some_and(|value| !value.is_null()))
+    }
+
+    pub fn warn_of_unknown_keys(&self) {
+        for layer in self.layers.iter().filter(|layer| !layer.is_gogs) {
+            for key in layer.values.keys().filter(|key| !KEYS.contains(&key.as_str())) {
+                tracing::warn!(
+                    "{}: ignoring {key:?}; the keys are {}",
+                    layer.path.display(),
+                    KEYS.join(", ")
+                );
+            }
+        }
+    }
+
+    /// Each key in force, its value and its file.
+    pub fn describe(&self) -> impl Iterator<Item = [String; 3]> {
+        KEYS.iter().filter_map(|key| {
+            let layer = self.layer_of(key)?;
+            Some([key.to_string(), layer.values[*key].to_string(), layer.path.display().to_string()])
+        })
+    }
+}
+
+/// A settings file's text, or `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<String>, Failure> {
+    match fs::read_to_string(path) {
+        Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').to_owned())),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+            Err(unusable("read", path, "it is not UTF-8 text; save it as UTF-8"))
+        }
+        Err(error) => Err(unusable("read", path, error)),
+    }
+}
+
+pub fn unusable(verb: &str, path: &Path, problem: impl Display) -> Failure {
+    Failure::new(Exit::Error, format!("{verb} config {}: {problem}", path.display()))
+}
+
+#[cfg(test)]
+impl Config {
+    pub fn sample(values: Value) -> Self {
+        let values = serde_json::from_value(values).unwrap();
+        Self { layers: vec![Layer { path: "config.json".into(), values, is_gogs: false }] }
+    }
+}

@@ -1,0 +1,90 @@
+//! Where our files live, and where gog keeps its own. Nothing here creates a directory.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Var, Variables};
+
+const NO_HOME: &str = "cannot find your home directory; set GATEHOUSE_HOME or pass --home";
+
+#[derive(Clone)]
+pub struct Paths {
+    /// `config.json` and `.env`.
+    pub config: PathBuf,
+    /// Credentials and installed plugins.
+    pub data: PathBuf,
+    /// What can be deleted at any time.
+    pub cache: PathBuf,
+    /// Logs, and records that must survive a restart.
+    pub state: PathBuf,
+    /// We read these and never write them. The demo has none.
+    pub gog: Option<GogPaths>,
+    /// The user's real directories, ours and gog's, even in the demo.
+    pub sensitive: Vec<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct GogPaths {
+    pub config: PathBuf,
+    pub data: PathBuf,
+}
+
+impl Paths {
+    /// `home_flag` is also gog's home, as it is on gog's command line.
+    pub fn resolve(home_flag: Option<&Path>, variables: &Variables, demo: bool) -> Result<Self> {
+        let home_or = |var| home_flag.map_or_else(|| variables.path(var), |home| Ok(Some(home.to_owned())));
+        let locate = |var, home: &Option<PathBuf>, name: &str, default: Option<PathBuf>| {
+            let in_home = home.as_ref().map(|home| home.join(name));
+            anyhow::Ok(variables.path(var)?.or(in_home).or(default))
+        };
+        let home = home_or(Var::Home)?;
+        let ours = |var, name, default| locate(var, &home, name, default)?.context(NO_HOME);
+        let config = ours(Var::ConfigDir, "config", platform(dirs::config_dir(), "config"))?;
+        let data = ours(Var::DataDir, "data", platform(dirs::data_dir(), "data"))?;
+        let cache = ours(Var::CacheDir, "cache", platform(dirs::cache_dir(), "cache"))?;
+        let state =
+            ours(Var::StateDir, "state", platform(dirs::state_dir().or_else(dirs::data_dir), "state"))?;
+
+        let gog_home = home_or(Var::GogHome)?;
+        let gog_config = gog_default("XDG_CONFIG_HOME", dirs::config_dir());
+        let gog_config = locate(Var::GogConfigDir, &gog_home, "config", gog_config)?;
+        let gog_data =
+            locate(Var::GogDataDir, &gog_home, "data", gog_default("XDG_DATA_HOME", dirs::data_dir()))?;
+        let gog = gog_config.zip(gog_data).map(|(config, data)| GogPaths { config, data });
+
+        let mut sensitive = vec![config.clone(), data.clone(), cache.clone(), state.clone()];
+        sensitive.extend(gog.iter().flat_map(|gog| [gog.config.clone(), gog.data.clone()]));
+        if !demo {
+            return Ok(Self { config, data, cache, state, gog, sensitive });
+        }
+        // The demo shares only the compiled plugins.
+        let demo =
+            home.map(|home| home.join("demo")).or_else(|| Some(dirs::cache_dir()?.join("gatehouse-demo")));
+        let demo = demo.context(NO_HOME)?;
+        let [config, data, state] = ["config", "data", "state"].map(|name| demo.join(name));
+        Ok(Self { config, data, cache, state, gog: None, sensitive })
+    }
+}
+
+/// macOS and Windows have one place for several kinds of file, so there each kind gets a directory.
+fn platform(base: Option<PathBuf>, kind: &str) -> Option<PathBuf> {
+    let ours = base?.join("gatehouse");
+    Some(if cfg!(any(windows, target_os = "macos")) { ours.join(kind) } else { ours })
+}
+
+/// gog honours the XDG variables on every platform.
+fn gog_default(xdg: &str, base: Option<PathBuf>) -> Option<PathBuf> {
+    let xdg = std::env::var_os(xdg).map(PathBuf::from).filter(|path| path.is_absolute());
+    Some(xdg.or(base)?.join("gogcli"))
+}
+
+/// Expands a leading `~`. A relative path is refused, since a client chooses the working directory.
+pub fn absolute(text: &str) -> Result<PathBuf> {
+    let path = match Path::new(text).strip_prefix("~") {
+        Ok(rest) => dirs::home_dir().context("there is no home directory for ~")?.join(rest),
+        Err(_) => text.into(),
+    };
+    ensure!(path.is_absolute(), "path must be absolute");
+    Ok(path)
+}

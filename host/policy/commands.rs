@@ -1,0 +1,166 @@
+//! Limits by command id: gog's three command lists, and the rules of a safety profile.
+
+use anyhow::{Result, bail, ensure};
+use gatehouse_packer::Class;
+
+use super::gog;
+use crate::catalog::{Catalog, Tool};
+use crate::failure::Failure;
+use crate::google::Method;
+
+/// The id of the server itself.
+pub const SERVER: &str = "mcp";
+
+#[derive(Clone, Debug, Default)]
+pub struct Commands {
+    /// The safety profile that these come from, or `None` for the command lists.
+    pub profile: Option<String>,
+    /// Ids that are allowed with everything below them.
+    pub allow: Vec<String>,
+    pub allow_exact: Vec<String>,
+    pub deny: Vec<String>,
+    /// Services in which a profile denies a command that we know by no such id.
+    pub doubtful_services: Vec<String>,
+}
+
+/// Whether `entry` is `id` or a whole-segment prefix of it.
+pub fn covers(entry: &str, id: &str) -> bool {
+    is_everything(entry)
+        || id.strip_prefix(entry).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+fn is_everything(entry: &str) -> bool {
+    matches!(entry, "*" | "all")
+}
+
+pub fn covers_a_tool(entry: &str, catalog: &Catalog) -> bool {
+    entry == SERVER || catalog.tools().iter().any(|tool| covers(entry, &tool.spec.command))
+}
+
+/// The entries of one command list.
+pub fn list(source: &str, values: &[String]) -> Result<Vec<String>> {
+    let entries: Vec<_> = super::entries(values).map(str::to_lowercase).collect();
+    ensure!(
+        !entries.is_empty() || values.iter().all(|value| value.trim().is_empty()),
+        "{source} must contain at least one command or be empty"
+    );
+    Ok(entries)
+}
+
+impl Commands {
+    pub fn is_empty(&self) -> bool {
+        self.allow.is_empty() && self.allow_exact.is_empty() && self.deny.is_empty()
+    }
+
+    /// gog has commands that we spell differently, so with newer tools an idle deny entry may be a hole.
+    pub fn check_entries(&self, catalog: &Catalog, newer_tools_offered: bool) -> Result<()> {
+        for entry in self.deny.iter().filter(|entry| !covers_a_tool(entry, catalog)) {
+            if newer_tools_offered {
+                bail!(
+                    "--disable-commands entry {entry:?} matches no command, so it would block nothing. \
+                     `host explain TOOL` prints a tool's id; `host mcp` offers only gog's tools."
+                );
+            }
+            tracing::warn!("--disable-commands entry {entry:?} matches no command");
+        }
+        let is_id = |entry: &str| catalog.tools().iter().any(|tool| tool.spec.command == entry);
+        let idle = self.allow.iter().filter(|entry| !covers_a_tool(entry, catalog));
+        let idle_exact = self
+            .allow_exact
+            .iter()
+            .filter(|entry| !is_everything(entry) && *entry != SERVER && !is_id(entry));
+        for entry in idle.chain(idle_exact) {
+            tracing::warn!("the allowed command {entry:?} matches no command");
+        }
+        Ok(())
+    }
+
+    /// A profile is about tools, so it stops the server only by naming it.
+    pub fn admit_server(&self) -> Result<(), Failure> {
+        match &self.profile {
+            Some(_) if !self.deny.iter().any(|entry| entry == SERVER) => Ok(()),
+            _ => self.admit_id(SERVER),
+        }
+    }
+
+    pub fn admit_tool(&self, tool: &Tool) -> Result<(), Failure> {
+        let id = &tool.spec.command;
+        self.admit_id(id)?;
+        if gog::has(tool) {
+            return Ok(());
+        }
+        // Whoever wrote a profile for gog did not choose to allow what gog lacks.
+        let named = self.allow.contains(id)
+            || (self.allow.iter().any(|entry| covers(entry, id))
+                && !self.doubtful_services.contains(&tool.service));
+        if self.profile.is_some() && !named {
+            return Err(self.unlisted(id));
+        }
+        tool.uses.iter().try_for_each(|method| self.admit_method(tool, method))
+    }
+
+    /// Keeps a newer tool, or a newer argument, from doing the job of a denied command or service.
+    pub fn admit_method(&self, tool: &Tool, method: &Method) -> Result<(), Failure> {
+        // Our own write tools read in order to write, and do not return what they read.
+        let incidental = gog::has(tool) || (tool.writes() && method.class == Class::Read);
+        if incidental && !tool.is_third_party() && tool.service == method.service() {
+            return Ok(());
+        }
+        match gog::commands_like(method).chain([method.service()]).find(|id| self.denies(id)) {
+            Some(id) => Err(self.denied_twin(tool, id)),
+            None => Ok(()),
+        }
+    }
+
+    /// Keeps a newer tool from causing mail while one of gog's two send commands is denied.
+    pub fn admit_mail(&self, tool: &Tool) -> Result<(), Failure> {
+        match ["gmail.send", "gmail.drafts.send"].into_iter().find(|id| self.denies(id)) {
+            Some(id) if !gog::has(tool) => Err(self.denied_twin(tool, id)),
+            _ => Ok(()),
+        }
+    }
+
+    fn denies(&self, id: &str) -> bool {
+        self.deny.iter().any(|entry| covers(entry, id))
+    }
+
+    fn admit_id(&self, id: &str) -> Result<(), Failure> {
+        let allowed = (self.allow.is_empty() && self.allow_exact.is_empty())
+            || self.allow.iter().any(|entry| covers(entry, id))
+            || self.allow_exact.iter().any(|entry| entry == id || is_everything(entry));
+        match (self.denies(id), allowed) {
+            (true, _) => Err(Failure::refused(self.denial(id))),
+            (false, false) => Err(self.unlisted(id)),
+            (false, true) => Ok(()),
+        }
+    }
+
+    // gog's manual says "is disabled" where its code says something else, so each message holds both.
+    fn denial(&self, id: &str) -> String {
+        let command = spoken(id);
+        match &self.profile {
+            Some(name) => {
+                format!("{command} is blocked by baked safety profile {name:?}, so {command} is disabled")
+            }
+            None => format!("{command} is disabled by --disable-commands"),
+        }
+    }
+
+    fn denied_twin(&self, tool: &Tool, id: &str) -> Failure {
+        Failure::refused(format!("{}, and {} would do the same job", self.denial(id), tool.spec.name))
+    }
+
+    fn unlisted(&self, id: &str) -> Failure {
+        let command = spoken(id);
+        let (reason, list) = match &self.profile {
+            Some(name) => (format!("is not included in baked safety profile {name:?}"), "the profile"),
+            None => ("is not enabled".to_owned(), "--enable-commands or --enable-commands-exact"),
+        };
+        Failure::refused(format!("{command} {reason}, so {command} is disabled"))
+            .with_hint(format!("To allow it, the operator adds {id} to {list}."))
+    }
+}
+
+fn spoken(id: &str) -> String {
+    format!("command \"{}\"", id.replace('.', " "))
+}

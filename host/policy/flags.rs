@@ -1,0 +1,82 @@
+//! The flags that shape the policy.
+
+use gatehouse_packer::Class;
+
+const NARROWING: &str = "Further limits";
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[group(id = "policy")]
+pub struct Flags {
+    /// Offer tools that change things
+    #[arg(long, global = true, help_heading = "Permissions")]
+    pub allow_write: bool,
+    /// Also allow sending mail
+    #[arg(long, global = true, help_heading = "Permissions")]
+    pub allow_gmail_send: bool,
+    /// Also allow giving others access
+    #[arg(long, global = true, help_heading = "Permissions")]
+    pub allow_share: bool,
+    /// Also allow invitations, updates to guests, and mentions
+    #[arg(long, global = true, help_heading = "Permissions")]
+    pub allow_notify: bool,
+    /// Also allow destroying mail, drafts and labels, with --force
+    #[arg(long, global = true, help_heading = "Permissions")]
+    pub allow_gmail_delete: bool,
+    /// Also allow destroying files, calendars and comments, with --force
+    #[arg(long, global = true, help_heading = "Permissions")]
+    pub allow_delete: bool,
+    /// Confirm that permanent deletion is meant
+    #[arg(long, short = 'y', aliases = ["yes", "assume-yes"], global = true, help_heading = "Permissions")]
+    pub force: bool,
+    /// Offer only these: tool names, services, read, write or core
+    #[arg(long, alias = "tool", global = true, value_name = "SELECTOR,...", help_heading = "Permissions")]
+    pub allow_tool: Vec<String>,
+
+    /// Offer no write, whatever else allows
+    #[arg(long, global = true, help_heading = NARROWING, hide_short_help = true)]
+    pub readonly: bool,
+    /// Refuse to send mail or to have Google notify anyone
+    #[arg(long, global = true, help_heading = NARROWING, hide_short_help = true)]
+    pub gmail_no_send: bool,
+    /// Use only these services, such as gmail,calendar
+    #[arg(long, global = true, value_name = "SERVICE,...", help_heading = NARROWING, hide_short_help = true)]
+    pub services: Vec<String>,
+    /// Like --allow-tool, but in any letter case, and empty means all
+    #[arg(long, global = true, value_name = "SELECTOR,...", help_heading = NARROWING, hide_short_help = true)]
+    pub include_tools: Vec<String>,
+    /// Offer tools newer than gog's under `host mcp` or a policy from gog's config
+    #[arg(long, global = true, help_heading = NARROWING, hide_short_help = true)]
+    pub all_tools: bool,
+    /// Run only these command ids and those below them
+    #[arg(long, global = true, value_name = "ID,...", help_heading = NARROWING, hide_short_help = true)]
+    pub enable_commands: Vec<String>,
+    /// Run only these command ids
+    #[arg(long, global = true, value_name = "ID,...", help_heading = NARROWING, hide_short_help = true)]
+    pub enable_commands_exact: Vec<String>,
+    /// Never run these command ids or those below them
+    #[arg(long, global = true, value_name = "ID,...", help_heading = NARROWING, hide_short_help = true)]
+    pub disable_commands: Vec<String>,
+    /// readonly, agent-safe, full, or a YAML file in gog's format
+    #[arg(long, global = true, value_name = "PROFILE", help_heading = NARROWING, hide_short_help = true)]
+    pub safety_profile: Vec<String>,
+}
+
+impl Flags {
+    /// The classes that the `--allow-*` flags ask for.
+    pub fn classes(&self) -> impl Iterator<Item = Class> {
+        let asked = [
+            (Class::Write, self.allow_write),
+            (Class::GmailSend, self.allow_gmail_send),
+            (Class::GmailDelete, self.allow_gmail_delete),
+            (Class::Share, self.allow_share),
+            (Class::Delete, self.allow_delete),
+            (Class::Notify, self.allow_notify),
+        ];
+        asked.into_iter().filter_map(|(class, on)| on.then_some(class))
+    }
+}
+
+/// The flag that grants `class`.
+pub fn granting(class: Class) -> String {
+    format!("--allow-{}", class.name().replace('_', "-"))
+}

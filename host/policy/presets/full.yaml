@@ -1,0 +1,3 @@
+name: full
+description: Every command.
+allow: [all]
