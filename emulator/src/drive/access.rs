@@ -95,7 +95,7 @@ impl Drive {
         self.grants(file).iter().filter(|(grant, _)| grant.covers(address)).map(|(grant, _)| grant.role).max()
     }
 
-    pub(super) fn may(&self, file: &File, needed: Role) -> bool {
+    pub(crate) fn may(&self, file: &File, needed: Role) -> bool {
         self.role_of(&self.owner, file) >= Some(needed)
     }
 
