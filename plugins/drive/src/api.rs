@@ -1,0 +1,188 @@
+//! The requests and resources that several tools share.
+
+use std::collections::BTreeMap;
+
+use gatehouse_sdk::args::drive_id;
+use gatehouse_sdk::drive::{Export, FOLDER, is_google_type};
+use gatehouse_sdk::{Error, Request, Result, Value, json};
+use serde::Deserialize;
+
+/// What a write says about its file.
+pub const WRITTEN_FIELDS: &str = "id,name,mimeType,size,parents,driveId,webViewLink";
+
+/// The mask that fills a [`File`].
+pub const FILE_FIELDS: &str = "id,name,mimeType,size,md5Checksum,createdTime,modifiedTime,trashed,appProperties,shortcutDetails(targetId)";
+
+/// What a transfer needs to know about a file.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct File {
+    pub id: String,
+    pub name: String,
+    pub mime_type: String,
+    pub size: String,
+    pub md5_checksum: Option<String>,
+    pub created_time: String,
+    pub modified_time: String,
+    pub trashed: bool,
+    pub app_properties: BTreeMap<String, String>,
+    pub shortcut_details: Option<Shortcut>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Shortcut {
+    pub target_id: String,
+}
+
+impl File {
+    pub fn get(id: &str) -> Result<Self> {
+        on_file("drive.files.get", id).param("fields", FILE_FIELDS).send_json()
+    }
+
+    /// The file, or its target if it is a shortcut.
+    pub fn resolve(id: &str) -> Result<Self> {
+        let file = Self::get(id)?;
+        match &file.shortcut_details {
+            Some(shortcut) => {
+                Self::get(&shortcut.target_id).map_err(|error| error.context("the shortcut's target"))
+            }
+            None => Ok(file),
+        }
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.mime_type == FOLDER
+    }
+
+    pub fn is_google_type(&self) -> bool {
+        is_google_type(&self.mime_type)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.size.parse().unwrap_or(0)
+    }
+
+    /// Milliseconds since 1970.
+    pub fn modified(&self) -> Result<i64> {
+        let time = self.modified_time.parse::<jiff::Timestamp>();
+        Ok(time.map_err(|_| Error::upstream("Drive gave no modification time"))?.as_millisecond())
+    }
+
+    /// The request for its bytes, or for its export.
+    pub fn content(&self, export: Option<&Export>) -> Request<'static> {
+        match export {
+            Some(export) => on_id("drive.files.export", &self.id).param("mimeType", &export.mime_type),
+            None => on_file("drive.files.get", &self.id).param("alt", "media"),
+        }
+    }
+}
+
+/// A method on one file, named by id or link, that has no `supportsAllDrives`.
+pub fn on_id(method: &'static str, file: &str) -> Request<'static> {
+    Request::google(method).param("fileId", drive_id(file))
+}
+
+/// A method on one file that would answer 404 inside a shared drive without `supportsAllDrives`.
+pub fn on_file(method: &'static str, file: &str) -> Request<'static> {
+    on_id(method, file).param("supportsAllDrives", true)
+}
+
+/// Creates a file in `parent`, else in My Drive.
+pub fn create(mut metadata: Value, parent: Option<&str>) -> Request<'static> {
+    if let Some(parent) = parent {
+        metadata["parents"] = json!([parent]);
+    }
+    Request::google("drive.files.create")
+        .param("supportsAllDrives", true)
+        .param("fields", WRITTEN_FIELDS)
+        .json(&without_nulls(metadata))
+}
+
+/// Lists the files of one shared drive, or else of every drive.
+pub fn list(query: &str, shared_drive: Option<&str>) -> Request<'static> {
+    Request::google("drive.files.list")
+        .param("q", query)
+        .param("corpora", if shared_drive.is_some() { "drive" } else { "allDrives" })
+        .params("driveId", shared_drive.map(drive_id))
+        .param("includeItemsFromAllDrives", true)
+        .param("supportsAllDrives", true)
+}
+
+/// Sends a request that answers with a file, and gives the tool's result.
+pub fn file_result(request: Request) -> Result<Value> {
+    Ok(json!({"file": request.send_json::<Value>()?}))
+}
+
+/// A request body less the arguments that were not given. To Drive, `null` means "clear this".
+pub fn without_nulls(mut body: Value) -> Value {
+    if let Some(members) = body.as_object_mut() {
+        members.retain(|_, member| !member.is_null());
+    }
+    body
+}
+
+/// `value` less its false and empty members, at any depth.
+pub fn compact(value: Value) -> Value {
+    let says_something = |member: &Value| match member {
+        Value::Null | Value::Bool(false) => false,
+        Value::String(text) => !text.is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(members) => !members.is_empty(),
+        Value::Bool(true) | Value::Number(_) => true,
+    };
+    match value {
+        Value::Array(items) => items.into_iter().map(compact).collect(),
+        Value::Object(members) => {
+            let members = members.into_iter().map(|(key, member)| (key, compact(member)));
+            members.filter(|(_, member)| says_something(member)).collect()
+        }
+        other => other,
+    }
+}
+
+/// The items of an array that Google leaves out when it is empty.
+pub fn items(array: &Value) -> &[Value] {
+    array.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Milliseconds since 1970, as Drive takes a time.
+pub fn rfc3339(milliseconds: i64) -> Result<String> {
+    let time = jiff::Timestamp::from_millisecond(milliseconds);
+    Ok(format!("{:.3}", time.map_err(|_| Error::usage("the time is outside the calendar"))?))
+}
+
+/// Gives the next step where the general advice for an HTTP status would mislead.
+pub fn explain(error: Error) -> Error {
+    let hint = match (error.reason().as_deref(), error.location().as_deref()) {
+        (Some("exportSizeLimitExceeded"), _) => {
+            "Drive exports at most 10 MB. Read the file in parts with docs_get or sheets_read_range."
+        }
+        (Some("fileNotExportable"), _) => "Drive cannot export this kind of file. Open its link instead.",
+        (Some("cannotCopyFile" | "fileNotCopyable"), _) => {
+            "Folders cannot be copied, nor can a file whose owner forbids it."
+        }
+        (Some("parentNotAFolder"), _) => "Pass the id of a folder as parent.",
+        (Some("teamDrivesFolderMoveInNotSupported"), _) => {
+            "Create the folder in the shared drive and move its files one by one."
+        }
+        (Some("cannotDeletePermission" | "cannotModifyInheritedPermission"), _) => {
+            "An inherited grant is changed on the folder or shared drive that it comes from."
+        }
+        (_, Some("convertTo")) => "This kind of file has no such format. Every kind exports as pdf.",
+        (_, Some("spaces")) => "appDataFolder needs a token with the drive.appdata scope.",
+        _ => return error,
+    };
+    error.with_hint(hint)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn compacting_drops_only_what_says_nothing() {
+        let full = json!({"a": false, "b": {"c": "", "d": []}, "e": [{"f": null, "g": 0}], "h": true});
+        assert_eq!(compact(full), json!({"e": [{"g": 0}], "h": true}));
+    }
+}

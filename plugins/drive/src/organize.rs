@@ -1,0 +1,72 @@
+//! Folders, shortcuts, names and places.
+
+use gatehouse_sdk::args::{drive_id, given, parent_folder};
+use gatehouse_sdk::drive::{FOLDER, SHORTCUT};
+use gatehouse_sdk::{Error, Reply, Result, Value, fetch_all, json};
+
+use crate::api::{self, File, WRITTEN_FIELDS};
+use crate::tools::{CopyFileArgs, CreateFolderArgs, CreateShortcutArgs, MoveFileArgs, UpdateMetadataArgs};
+
+pub fn create_folder(args: CreateFolderArgs) -> Result<Value> {
+    let metadata =
+        json!({"name": args.name.trim(), "mimeType": FOLDER, "description": given(&args.description)});
+    api::file_result(api::create(metadata, parent_folder(&args.parent).as_deref())).map_err(api::explain)
+}
+
+pub fn create_shortcut(args: CreateShortcutArgs) -> Result<Value> {
+    let target = File::resolve(&args.file_id)?;
+    let name = given(&args.name).unwrap_or(&target.name);
+    let metadata = json!({"name": name, "mimeType": SHORTCUT, "shortcutDetails": {"targetId": target.id}});
+    let request = api::create(metadata, parent_folder(&args.parent).as_deref());
+    let mut result = api::file_result(request).map_err(api::explain)?;
+    result["targetId"] = target.id.into();
+    Ok(result)
+}
+
+pub fn update(args: UpdateMetadataArgs) -> Result<Value> {
+    let name = given(&args.name);
+    let changes =
+        api::without_nulls(json!({"name": name, "description": args.description, "starred": args.starred}));
+    if changes == json!({}) {
+        return Err(Error::usage("give at least one of name, description and starred"));
+    }
+    let request =
+        api::on_file("drive.files.update", &args.file_id).param("fields", "id,name,description,starred");
+    api::file_result(request.json(&changes))
+}
+
+pub fn move_file(args: MoveFileArgs) -> Result<Reply> {
+    let get = |id: &str, fields: &str| api::on_file("drive.files.get", id).param("fields", fields);
+    let reads = [get(&args.file_id, WRITTEN_FIELDS), get(&args.parent, "id,name,mimeType,shared,driveId")];
+    let mut answers = fetch_all(reads).into_iter().map(|answer| answer?.json::<Value>());
+    let mut next = || answers.next().expect("the host answers every request");
+    let (file, folder) = (next()?, next().map_err(|error| error.context("parent"))?);
+    if folder["mimeType"] != FOLDER {
+        return Err(Error::usage("parent is not a folder").with_hint("Find one with drive_list_files."));
+    }
+    let shared = folder["shared"] == true || folder["driveId"].is_string();
+    let destination = json!({"id": folder["id"], "name": folder["name"], "shared": shared});
+    let old_parents = api::items(&file["parents"]);
+    if old_parents.contains(&folder["id"]) {
+        return Ok(json!({"file": file, "moved": false, "destination": destination}).into());
+    }
+    let removed: Vec<_> = old_parents.iter().filter_map(Value::as_str).collect();
+    let moved: Value = api::on_file("drive.files.update", &args.file_id)
+        .params("addParents", folder["id"].as_str())
+        .params("removeParents", (!removed.is_empty()).then(|| removed.join(",")))
+        .param("fields", WRITTEN_FIELDS)
+        .json(&json!({}))
+        .send_json()
+        .map_err(api::explain)?;
+    let result =
+        json!({"file": moved, "moved": true, "previousParents": removed, "destination": destination});
+    Ok(Reply::new(result)
+        .warn(shared.then_some("The destination is shared: its people can now open this item.")))
+}
+
+pub fn copy(args: CopyFileArgs) -> Result<Value> {
+    let parents = given(&args.parent).map(|parent| [drive_id(parent)]);
+    let metadata = api::without_nulls(json!({"name": given(&args.name), "parents": parents}));
+    let request = api::on_file("drive.files.copy", &args.file_id).param("fields", WRITTEN_FIELDS);
+    api::file_result(request.json(&metadata)).map_err(api::explain)
+}

@@ -1,0 +1,122 @@
+//! Creating a file with content, and replacing its content.
+
+use std::borrow::Cow;
+
+use gatehouse_sdk::args::{self, given, parent_folder};
+use gatehouse_sdk::drive::{FOLDER, converted_type, is_google_type};
+use gatehouse_sdk::files::Source;
+use gatehouse_sdk::{Error, Request, Result, Value, json};
+
+use crate::api::{self, File, WRITTEN_FIELDS};
+use crate::tools::{CreateFileArgs, UpdateContentArgs};
+use crate::{paging, query};
+
+pub const UNKNOWN_TYPE: &str = "application/octet-stream";
+
+enum Body<'a> {
+    Inline(Cow<'a, [u8]>),
+    Local(&'a Source),
+}
+
+impl<'a> Body<'a> {
+    fn from_one_of(
+        text: &'a Option<String>,
+        base64: &Option<String>,
+        path: &'a Option<Source>,
+    ) -> Result<Self> {
+        match (text, base64, path) {
+            (Some(text), None, None) => Ok(Self::Inline(text.as_bytes().into())),
+            (None, Some(base64), None) => Ok(Self::Inline(args::base64("data_base64", base64)?.into())),
+            (None, None, Some(file)) => Ok(Self::Local(file)),
+            _ => Err(Error::usage("give exactly one of content, data_base64 and path")),
+        }
+    }
+
+    fn attach(&'a self, request: Request<'a>, mime_type: &str) -> Request<'a> {
+        match self {
+            Self::Inline(bytes) => request.media(mime_type, bytes),
+            Self::Local(file) => request.media_file(mime_type, file),
+        }
+    }
+}
+
+pub fn create(args: CreateFileArgs) -> Result<Value> {
+    let body = Body::from_one_of(&args.content, &args.data_base64, &args.path)?;
+    let local_name = args.path.as_ref().map(Source::name);
+    let name = given(&args.name).or(local_name.as_deref());
+    let name = name.ok_or_else(|| Error::usage("name is required with content or data_base64"))?;
+    let mime_type = stated_type(&args.mime_type)?
+        .or_else(|| type_of(local_name.as_deref()?))
+        .or_else(|| type_of(name))
+        .unwrap_or(if args.content.is_some() { "text/plain" } else { UNKNOWN_TYPE });
+    let google_type = args.convert.then(|| converted_type(mime_type)).transpose()?;
+    let parent = parent_folder(&args.parent);
+    if args.skip_existing
+        && let Some(file) = existing(name, google_type, parent.as_deref().unwrap_or("root"))?
+    {
+        return Ok(json!({"file": file, "skipped": true}));
+    }
+    let metadata = json!({"name": name, "mimeType": google_type, "description": given(&args.description)});
+    api::file_result(body.attach(api::create(metadata, parent.as_deref()), mime_type)).map_err(api::explain)
+}
+
+pub fn update(args: UpdateContentArgs) -> Result<Value> {
+    let body = Body::from_one_of(&args.content, &args.data_base64, &args.path)?;
+    let new_type = stated_type(&args.mime_type)?.or_else(|| type_of(&args.path.as_ref()?.name()));
+    let file = File::get(&args.file_id)?;
+    if file.is_google_type() {
+        let next_step = match &file.shortcut_details {
+            Some(shortcut) => {
+                format!("To change the shortcut's target, pass its id, {}.", shortcut.target_id)
+            }
+            None => "Edit a Doc with docs_write and a Sheet with sheets_update_range.".to_owned(),
+        };
+        return Err(
+            Error::usage("a folder, shortcut or Google file has no bytes to replace").with_hint(next_step)
+        );
+    }
+    let request = api::on_file("drive.files.update", &file.id)
+        .params("keepRevisionForever", args.keep_revision.then_some(true))
+        .param("fields", format!("{WRITTEN_FIELDS},headRevisionId"))
+        .json(&api::without_nulls(json!({"mimeType": new_type})));
+    api::file_result(body.attach(request, new_type.unwrap_or(&file.mime_type)))
+}
+
+/// The MIME type that a name's extension stands for.
+pub fn type_of(name: &str) -> Option<&'static str> {
+    mime_guess::from_path(name).first_raw()
+}
+
+/// A name less its extension, which Drive may drop when it converts a file.
+pub fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(name)
+}
+
+fn stated_type(argument: &Option<String>) -> Result<Option<&str>> {
+    match given(argument) {
+        Some(stated) if is_google_type(stated) || !stated.contains('/') => {
+            Err(Error::usage("mime_type must be the type of the content, such as text/csv")
+                .with_hint("To make a Google Doc, Sheet or Slides deck, create a file with convert."))
+        }
+        stated => Ok(stated),
+    }
+}
+
+/// The file that an earlier upload of `name` would have left in `parent`.
+fn existing(name: &str, google_type: Option<&str>, parent: &str) -> Result<Option<Value>> {
+    let other_name = if google_type.is_some() { stem(name) } else { name };
+    let query = format!(
+        "{} and (name = {} or name = {}) and mimeType {} '{}' and {}",
+        query::in_folder(parent),
+        query::literal(name),
+        query::literal(other_name),
+        if google_type.is_some() { "=" } else { "!=" },
+        google_type.unwrap_or(FOLDER),
+        query::NOT_TRASHED,
+    );
+    let mask = format!("nextPageToken,incompleteSearch,files({WRITTEN_FIELDS})");
+    let found: Vec<Value> =
+        paging::all(api::list(&query, None).param("fields", mask), "files", 1000, &mut 0)?;
+    // Drive compares names without regard to case.
+    Ok(found.into_iter().find(|file| file["name"] == name || file["name"] == other_name))
+}
