@@ -1,0 +1,100 @@
+//! An event as a result shows it.
+
+use std::sync::LazyLock;
+
+use gatehouse_sdk::Value;
+use jiff::tz::TimeZone;
+use regex_lite::Regex;
+
+use crate::text;
+use crate::time::{When, named_zone, rfc3339, weekday_name};
+
+/// What stands for a Zoom password in a result.
+pub const REDACTED: &str = "REDACTED";
+
+static ZOOM_PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i)(zoom(?:gov)?\.(?:us|com)/[^\s"'<>]*?[?&;]pwd=)[^\s&#"'<>]+"#)
+        .expect("the pattern is valid")
+});
+
+/// Google's event with gog's additions, in the `chosen` zone, else its own, else its calendar's.
+pub fn event(mut event: Value, chosen: Option<&TimeZone>, calendar: Option<&TimeZone>) -> Value {
+    tidy(&mut event);
+    let own = named_zone(text(&event["start"]["timeZone"]));
+    let zone = chosen.or(own.as_ref()).or(calendar);
+    for side in ["start", "end"] {
+        let local = match (When::of(&event[side]), zone) {
+            (None, _) => continue,
+            (Some(When::Day(day)), _) => day.to_string(),
+            (Some(When::At(instant)), Some(zone)) => rfc3339(instant, zone),
+            (Some(When::At(_)), None) => text(&event[side]["dateTime"]).to_owned(),
+        };
+        if let Some(day) = local.get(..10).and_then(|day| day.parse().ok()) {
+            event[format!("{side}DayOfWeek")] = weekday_name(day).into();
+        }
+        if let (Some(time), Some(_)) = (event[side].get_mut("dateTime"), chosen) {
+            *time = local.as_str().into();
+        }
+        event[format!("{side}Local")] = local.into();
+    }
+    if let Some(name) = zone.and_then(TimeZone::iana_name) {
+        event["timezone"] = name.into();
+        if let Some(own) = own.as_ref().and_then(TimeZone::iana_name).filter(|own| *own != name) {
+            event["eventTimezone"] = own.into();
+        }
+    }
+    event
+}
+
+/// Leaves out members, and says whether there were any.
+pub fn remove(event: &mut Value, names: &[&str]) -> bool {
+    let Some(members) = event.as_object_mut() else { return false };
+    let before = members.len();
+    members.retain(|name, _| !names.contains(&name.as_str()));
+    members.len() < before
+}
+
+/// Drops empty members and hides Zoom passwords.
+fn tidy(value: &mut Value) {
+    match value {
+        Value::String(text) if text.contains("pwd=") => {
+            *text = ZOOM_PASSWORD.replace_all(text, format!("${{1}}{REDACTED}")).into_owned();
+        }
+        Value::Array(items) => items.iter_mut().for_each(tidy),
+        Value::Object(members) => members.retain(|_, member| {
+            tidy(member);
+            !(member.is_null() || *member == "" || member.as_array().is_some_and(Vec::is_empty))
+        }),
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gatehouse_sdk::json;
+
+    use super::*;
+
+    #[test]
+    fn a_chosen_zone_wins_over_the_events_own() {
+        let late = json!({"start": {"dateTime": "2026-03-02T23:30:00Z", "timeZone": "Asia/Tokyo"}});
+        let denver = named_zone("America/Denver");
+        let own = event(late.clone(), None, denver.as_ref());
+        assert_eq!([&own["startLocal"], &own["startDayOfWeek"]], ["2026-03-03T08:30:00+09:00", "Tuesday"]);
+        assert!(own["timezone"] == "Asia/Tokyo" && own.get("eventTimezone").is_none());
+        let chosen = event(late, denver.as_ref(), None);
+        assert_eq!([&chosen["startLocal"], &chosen["start"]["dateTime"]], ["2026-03-02T16:30:00-07:00"; 2]);
+        assert_eq!([&chosen["timezone"], &chosen["eventTimezone"]], ["America/Denver", "Asia/Tokyo"]);
+    }
+
+    #[test]
+    fn a_deleted_event_may_be_an_id_alone() {
+        assert_eq!(event(json!({"id": "a", "attendees": []}), None, None), json!({"id": "a"}));
+    }
+
+    #[test]
+    fn only_zoom_passwords_are_hidden() {
+        let links = |password| json!({"notes": [format!("<a href=\"https://us2.zoom.us/j/1?a=b&amp;pwd={password}\">"), "https://a.example/?pwd=1"]});
+        assert_eq!(event(links("s3.cret"), None, None), links("REDACTED"));
+    }
+}

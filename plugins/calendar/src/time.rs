@@ -1,0 +1,266 @@
+//! Times as callers write them, and the zone in which they are read.
+
+use std::cell::OnceCell;
+
+use gatehouse_sdk::args::given;
+use gatehouse_sdk::{Error, Request, Result, Value, context};
+use jiff::civil::{Date, DateTime, Weekday};
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
+
+use crate::text;
+
+const FORMS: &str = "Use RFC 3339, YYYY-MM-DD, YYYY-MM-DD HH:MM, now, today, tomorrow, yesterday, a weekday, \
+                     or next and a weekday.";
+const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+/// A whole day, which belongs to no zone, or an instant.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum When {
+    Day(Date),
+    At(Timestamp),
+}
+
+impl When {
+    /// Reads Google's `EventDateTime`.
+    pub fn of(time: &Value) -> Option<Self> {
+        match time["dateTime"].as_str() {
+            Some(instant) => instant.parse().ok().map(Self::At),
+            None => text(&time["date"]).parse().ok().map(Self::Day),
+        }
+    }
+}
+
+/// A stretch of time whose end is not part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Period {
+    pub start: Timestamp,
+    pub end: Timestamp,
+}
+
+impl Period {
+    pub fn window(start: Timestamp, end: Timestamp) -> Result<Self> {
+        if start < end {
+            return Ok(Self { start, end });
+        }
+        Err(Error::usage(format!("the window is empty: it runs from {start} to {end}"))
+            .with_hint("Pass a `from` that is before `to`. Without `from`, the window starts now."))
+    }
+}
+
+/// The present, and a zone that is looked up only if a time needs it, since that costs a round trip.
+pub struct Clock<'a> {
+    pub now: Timestamp,
+    zone: OnceCell<TimeZone>,
+    look_up: Box<dyn Fn() -> Result<TimeZone> + 'a>,
+}
+
+impl<'a> Clock<'a> {
+    pub fn new(zone: Option<TimeZone>, look_up: impl Fn() -> Result<TimeZone> + 'a) -> Self {
+        let now = Timestamp::from_second(context::now() / 1000).expect("the host's clock is in range");
+        Self { now, zone: zone.map(OnceCell::from).unwrap_or_default(), look_up: Box::new(look_up) }
+    }
+
+    /// In the zone that the caller named, else the calendar's.
+    pub fn for_calendar(time_zone: &Option<String>, calendar_id: &'a str) -> Result<Self> {
+        Ok(Self::new(given_zone(time_zone)?, || zone_of(&zone_request(calendar_id).send_json()?)))
+    }
+
+    pub fn zone(&self) -> Result<&TimeZone> {
+        if let Some(zone) = self.known_zone() {
+            return Ok(zone);
+        }
+        let zone = (self.look_up)()?;
+        Ok(self.zone.get_or_init(|| zone))
+    }
+
+    pub fn known_zone(&self) -> Option<&TimeZone> {
+        self.zone.get()
+    }
+
+    pub fn date(&self, instant: Timestamp) -> Result<Date> {
+        Ok(self.zone()?.to_datetime(instant).date())
+    }
+
+    /// Reads the argument that error messages call `name`.
+    pub fn read(&self, name: &str, time: &str) -> Result<When> {
+        let time = time.trim();
+        let invalid = || Error::usage(format!("invalid {name} {time:?}")).with_hint(FORMS);
+        // jiff also reads ISO 8601's compact forms and drops a zone in brackets, which would hide mistakes.
+        if time.get(..10).is_some_and(|date| date.split('-').count() == 3) && !time.contains('[') {
+            return match (time.len(), time.parse()) {
+                (10, _) => time.parse().map(When::Day).map_err(|_| invalid()),
+                (..16, _) => Err(invalid()),
+                (_, Ok(instant)) => Ok(When::At(instant)),
+                (_, Err(_)) => self.local(time.parse().map_err(|_| invalid())?).map(When::At),
+            };
+        }
+        let words = time.to_ascii_lowercase();
+        let in_days = |days| Ok(When::Day(days_after(self.date(self.now)?, days)?));
+        let coming = |name, earliest: i64| {
+            let weekday = weekday(name).ok_or_else(invalid)?;
+            let days = i64::from(self.date(self.now)?.weekday().until(weekday));
+            in_days(if days < earliest { 7 } else { days })
+        };
+        match words.split_whitespace().collect::<Vec<_>>()[..] {
+            ["now"] => Ok(When::At(self.now)),
+            ["yesterday"] => in_days(-1),
+            ["today"] => in_days(0),
+            ["tomorrow"] => in_days(1),
+            ["next", name] => coming(name, 1),
+            [name] => coming(name, 0),
+            _ => Err(invalid()),
+        }
+    }
+
+    pub fn start_of(&self, when: When) -> Result<Timestamp> {
+        match when {
+            When::Day(day) => self.local(day.into()),
+            When::At(instant) => Ok(instant),
+        }
+    }
+
+    /// A day ends at the next midnight.
+    pub fn end_of(&self, when: When) -> Result<Timestamp> {
+        match when {
+            When::Day(day) => self.local(days_after(day, 1)?.into()),
+            When::At(instant) => Ok(instant),
+        }
+    }
+
+    /// With the zone's offset if that is known, else in UTC.
+    pub fn write(&self, instant: Timestamp) -> String {
+        rfc3339(instant, self.known_zone().unwrap_or(&TimeZone::UTC))
+    }
+
+    fn local(&self, time: DateTime) -> Result<Timestamp> {
+        self.zone()?.to_timestamp(time).map_err(|_| out_of_range())
+    }
+}
+
+pub fn days_after(day: Date, days: i64) -> Result<Date> {
+    day.checked_add(days.days()).map_err(|_| out_of_range())
+}
+
+pub fn out_of_range() -> Error {
+    Error::usage("the time is out of range").with_hint("Use a year before 9999.")
+}
+
+fn weekday(word: &str) -> Option<Weekday> {
+    let is_short_for = |name: &&str| word.len() >= 3 && name.to_ascii_lowercase().starts_with(word);
+    Weekday::Monday.cycle_forward().zip(WEEKDAYS).find(|(_, name)| is_short_for(name)).map(|(day, _)| day)
+}
+
+pub fn weekday_name(day: Date) -> &'static str {
+    WEEKDAYS[day.weekday().to_monday_zero_offset() as usize]
+}
+
+pub fn rfc3339(instant: Timestamp, zone: &TimeZone) -> String {
+    match zone.to_offset(instant) {
+        offset if offset.is_zero() => format!("{instant:.0}"),
+        offset => format!("{:.0}", instant.display_with_offset(offset)),
+    }
+}
+
+pub fn named_zone(name: &str) -> Option<TimeZone> {
+    TimeZone::get(name).ok().filter(|zone| zone.iana_name().is_some())
+}
+
+/// The zone in a `time_zone` argument.
+pub fn given_zone(time_zone: &Option<String>) -> Result<Option<TimeZone>> {
+    let unknown = |name: &str| {
+        Error::usage(format!("invalid time_zone {name:?}"))
+            .with_hint("Use an IANA name, such as Europe/Berlin.")
+    };
+    given(time_zone).map(|name| named_zone(name).ok_or_else(|| unknown(name))).transpose()
+}
+
+pub fn zone_request(calendar_id: &str) -> Request<'static> {
+    Request::google("calendar.calendars.get").param("calendarId", calendar_id).param("fields", "timeZone")
+}
+
+pub fn zone_of(calendar: &Value) -> Result<TimeZone> {
+    named_zone(text(&calendar["timeZone"])).ok_or_else(|| {
+        Error::upstream("the calendar's time zone is not a known one").with_hint("Pass time_zone.")
+    })
+}
+
+#[cfg(test)]
+impl Clock<'static> {
+    /// At 22:00 on Friday 6 March 2026 in New York, where it is already Saturday in UTC.
+    pub fn in_new_york() -> Self {
+        let look_up = Box::new(|| Ok(named_zone("America/New_York").unwrap()));
+        Self { now: "2026-03-07T03:00:00Z".parse().unwrap(), zone: OnceCell::new(), look_up }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn read(time: &str) -> Result<String> {
+        Ok(match Clock::in_new_york().read("start", time)? {
+            When::Day(day) => day.to_string(),
+            When::At(instant) => instant.to_string(),
+        })
+    }
+
+    #[test]
+    fn every_accepted_form_is_read() {
+        for (time, expected) in [
+            ("2026-03-02T09:00:00+01:00", "2026-03-02T08:00:00Z"),
+            ("2026-03-02T09:00:00-0800", "2026-03-02T17:00:00Z"),
+            ("2026-03-02T09:00", "2026-03-02T14:00:00Z"),
+            (" 2026-03-09 09:00:30 ", "2026-03-09T13:00:30Z"),
+            ("2026-03-02", "2026-03-02"),
+            ("now", "2026-03-07T03:00:00Z"),
+            ("yesterday", "2026-03-05"),
+            ("Today", "2026-03-06"),
+            ("tomorrow", "2026-03-07"),
+            ("fri", "2026-03-06"),
+            ("Next Friday", "2026-03-13"),
+            ("thursday", "2026-03-12"),
+            ("next tues", "2026-03-10"),
+        ] {
+            assert_eq!(read(time).unwrap(), expected, "{time}");
+        }
+    }
+
+    #[test]
+    fn other_forms_are_refused() {
+        let bracketed = "2026-03-02T09:00[Asia/Tokyo]";
+        for time in ["", "t", "next", "20260302", "2026-02-30", "2026-03-02T09", "3/2/2026", "9am", bracketed]
+        {
+            assert!(read(time).unwrap_err().to_string().starts_with("invalid start"), "{time}");
+        }
+    }
+
+    #[test]
+    fn a_date_or_an_offset_needs_no_zone() {
+        let clock = Clock::in_new_york();
+        for time in ["2026-03-02", "2026-03-02T09:00:00Z", "now"] {
+            clock.read("start", time).unwrap();
+        }
+        assert!(clock.known_zone().is_none());
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_written_instant_reads_back(second in 0..4_000_000_000_i64) {
+            let (clock, instant) = (Clock::in_new_york(), Timestamp::from_second(second).unwrap());
+            let written = rfc3339(instant, clock.zone().unwrap());
+            prop_assert_eq!(clock.read("start", &written).unwrap(), When::At(instant));
+        }
+
+        #[test]
+        fn any_text_gives_a_time_or_a_hint(time in "(9999-12-31|2026-03-08)?[-0-9T:+Zé ]{0,16}") {
+            let clock = Clock::in_new_york();
+            let end = clock.read("to", &time).and_then(|when| clock.end_of(when));
+            prop_assert!(end.err().is_none_or(|error| error.hint().is_some()));
+        }
+    }
+}
