@@ -1,0 +1,66 @@
+use gatehouse_harness::emulator::calendar::Role;
+use gatehouse_harness::{Value, json};
+
+use crate::{Diary, column, march, with};
+
+fn monday(more: Value) -> Value {
+    with(json!({"from": "2026-03-02T07:00:00Z", "to": "2026-03-02T12:00:00Z"}), more)
+}
+
+fn hours(periods: &Value) -> Vec<String> {
+    let periods = column(periods, "start").into_iter().zip(column(periods, "end"));
+    periods.map(|(start, end)| format!("{}-{}", &start[11..16], &end[11..16])).collect()
+}
+
+#[test]
+fn a_slot_is_free_when_everyone_is() {
+    let mut diary = Diary::with(&["--readonly"]);
+    diary.add_event(json!({}));
+    diary.add_colleague("ann@example.com", Role::FreeBusyReader);
+    diary.add("ann@example.com", "event2", "2026-03-02T09:15:00Z", json!({}));
+    let both = monday(json!({"calendar_ids": ["primary", "ann@example.com"]}));
+    let result = diary.call("freebusy", both.clone()).ok();
+    assert_eq!(hours(&result["calendars"][1]["busy"]), ["09:15-10:15"]);
+    assert_eq!(hours(&result["free"]), ["07:00-08:00", "09:00-09:15", "10:15-12:00"]);
+    let long =
+        diary.call("freebusy", with(both, json!({"min_minutes": 60, "time_zone": "Europe/Berlin"}))).ok();
+    assert_eq!(hours(&long["free"]), ["08:00-09:00", "11:15-13:00"]);
+}
+
+#[test]
+fn c10_a_calendar_with_errors_is_unknown_not_free() {
+    let mut diary = Diary::with(&[]);
+    let outcome = diary.call("freebusy", monday(json!({"calendar_ids": ["primary", "ann@example.com"]})));
+    let result = outcome.ok();
+    assert_eq!(
+        result["calendars"][1],
+        json!({"calendarId": "ann@example.com", "status": "unknown", "reason": "notFound"})
+    );
+    assert!(result.get("free").is_none() && outcome.stderr().contains("may be busy"));
+    assert_eq!(hours(&result["free_except_unknown"]), ["07:00-12:00"]);
+    let alone = diary.call("freebusy", monday(json!({"calendar_ids": ["ann@example.com"]}))).ok();
+    assert!(alone.get("free").or(alone.get("free_except_unknown")).is_none());
+}
+
+#[test]
+fn a_long_answer_ends_early_and_says_where_to_go_on() {
+    let mut diary = Diary::with(&["--max-output-bytes", "2500"]);
+    diary.add_event(json!({"recurrence": ["RRULE:FREQ=DAILY"]}));
+    let first = diary.call("freebusy", march(json!({}))).ok();
+    assert_eq!(first["timeMin"], "2026-02-28T23:00:00Z");
+    let second = diary.call("freebusy", march(json!({"from": first["next_from"]}))).ok();
+    assert!(second.get("next_from").is_none());
+    let busy = |result: &Value| hours(&result["calendars"][0]["busy"]).len();
+    assert_eq!(
+        (busy(&first) + busy(&second), hours(&first["free"]).len() + hours(&second["free"]).len()),
+        (30, 31)
+    );
+}
+
+#[test]
+fn a_backward_window_or_too_many_calendars_is_refused() {
+    let mut diary = Diary::with(&[]);
+    diary.call("freebusy", monday(json!({"to": "2026-03-01T00:00:00Z"}))).fails(2, "the window is empty");
+    diary.call("freebusy", monday(json!({"calendar_ids": vec!["primary"; 51]}))).rejects("calendar_ids");
+    assert!(diary.rig.google.requests().is_empty());
+}
