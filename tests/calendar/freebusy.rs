@@ -46,15 +46,16 @@ fn c10_a_calendar_with_errors_is_unknown_not_free() {
 fn a_long_answer_ends_early_and_says_where_to_go_on() {
     let mut diary = Diary::with(&["--max-output-bytes", "2500"]);
     diary.add_event(json!({"recurrence": ["RRULE:FREQ=DAILY"]}));
-    let first = diary.call("freebusy", march(json!({}))).ok();
-    assert_eq!(first["timeMin"], "2026-02-28T23:00:00Z");
-    let second = diary.call("freebusy", march(json!({"from": first["next_from"]}))).ok();
-    assert!(second.get("next_from").is_none());
-    let busy = |result: &Value| hours(&result["calendars"][0]["busy"]).len();
-    assert_eq!(
-        (busy(&first) + busy(&second), hours(&first["free"]).len() + hours(&second["free"]).len()),
-        (30, 31)
-    );
+    let (mut from, mut busy, mut free) = (json!("2026-03-01"), Vec::new(), Vec::new());
+    while !from.is_null() {
+        let mut result = diary.call("freebusy", march(json!({"from": from}))).ok();
+        assert!(result["next_from"] != from && hours(&result["free"]).len() < 31);
+        busy.extend(hours(&result["calendars"][0]["busy"]));
+        free.extend(hours(&result["free"]));
+        from = result["next_from"].take();
+    }
+    assert_eq!((busy.len(), free.len()), (30, 31));
+    assert_eq!(free[0], "23:00-08:00", "a date starts at midnight in Berlin");
 }
 
 #[test]

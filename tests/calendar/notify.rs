@@ -4,7 +4,7 @@ use gatehouse_harness::{Value, json};
 
 use crate::{Diary, invitation, meeting, with};
 
-const QUIET: &[&str] = &["--allow-write", "--allow-share"];
+const QUIET: &[&str] = &["--allow-write"];
 
 /// `event1` is the account's own meeting with Bob, and `event2` is Ann's invitation at the same time.
 fn diary(flags: &[&str]) -> Diary {
@@ -20,7 +20,6 @@ fn calls(team: &str) -> Vec<(&'static str, Value, Value, Option<&'static str>)> 
     let own = |more| with(json!({"event_id": "event1"}), more);
     let all = || json!({"send_updates": "all"});
     let hidden_guests = json!({"extra_fields": {"attendees": [{"email": "bob@example.com"}]}});
-    let sharing = json!({"calendar_id": "primary", "role": "reader", "email": ann, "notify": false});
     vec![
         ("create_event", meeting(json!({})), json!({"attendees": [bob]}), None),
         ("create_event", meeting(json!({})), hidden_guests, None),
@@ -34,7 +33,6 @@ fn calls(team: &str) -> Vec<(&'static str, Value, Value, Option<&'static str>)> 
         ),
         ("patch_event", own(json!({"summary": "New"})), all(), bob),
         ("patch_event", own(json!({"summary": "New"})), json!({"add_attendees": [ann]}), None),
-        ("share_calendar", sharing, json!({"notify": true}), ann),
         ("move_event", own(json!({"dest_calendar_id": team})), all(), bob),
         ("delete_event", own(json!({"calendar_id": team})), all(), bob),
     ]
@@ -71,4 +69,18 @@ fn an_answer_is_emailed_only_with_the_flag() {
     let mut allowed = diary(&["--allow-write", "--allow-notify"]);
     allowed.call("respond_to_event", answer).ok();
     assert_eq!(allowed.emails()[0].0, "ann@example.com");
+}
+
+#[test]
+fn sharing_sends_its_notice_unless_mail_is_switched_off() {
+    let sharing = json!({"calendar_id": "primary", "role": "reader", "email": "ann@example.com"});
+    let mut allowed = Diary::with(&["--allow-write", "--allow-share"]);
+    assert_eq!(allowed.call("share_calendar", sharing.clone()).ok()["notified"], true);
+    assert_eq!(allowed.emails()[0].0, "ann@example.com");
+
+    let mut denied = Diary::with(&["--allow-write", "--allow-share", "--gmail-no-send"]);
+    denied.call("share_calendar", sharing.clone()).fails(2, "no-send");
+    assert!(denied.rig.google.writes().is_empty());
+    denied.call("share_calendar", with(sharing, json!({"notify": false}))).ok();
+    assert!(denied.emails().is_empty());
 }

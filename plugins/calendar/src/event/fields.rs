@@ -3,7 +3,6 @@
 use gatehouse_sdk::{Error, Result, Value, context, json};
 
 use super::{guests, schedule};
-use crate::show::REDACTED;
 use crate::tools::{Attendee, Visibility};
 use crate::without_nulls;
 
@@ -41,13 +40,6 @@ pub(super) use fields_of;
 impl Fields<'_> {
     /// An event that holds the given fields and no others.
     pub fn event(&self) -> Result<Value> {
-        let hidden = format!("pwd={REDACTED}");
-        if self.description.iter().chain(&self.location).any(|text| text.contains(&hidden)) {
-            return Err(Error::usage(format!("the text holds {hidden}, which would break its Zoom link"))
-                .with_hint(
-                    "Results hide Zoom passwords. Leave the field out, or ask the user for the link.",
-                ));
-        }
         let mut event = without_nulls(json!({
             "description": self.description,
             "location": self.location,

@@ -46,18 +46,22 @@ pub fn delete(args: DeleteEventArgs) -> Result<Value> {
 }
 
 /// Adds an event as the body. Google ignores some members unless a parameter says that they are meant.
-fn with_event(request: Request<'static>, event: &Value) -> Request<'static> {
-    let has = |member: &str| event.get(member);
-    request
-        .params("conferenceDataVersion", has("conferenceData").map(|_| 1))
-        .params("eventLabelVersion", has("eventLabelId").map(|_| 1))
-        .params("supportsAttachments", has("attachments").map(|_| true))
-        .json(event)
+fn with_event(request: Request<'static>, event: &Value) -> Result<Request<'static>> {
+    let (body, hidden) = (event.to_string(), format!("pwd={}", show::REDACTED));
+    if body.contains(&hidden) {
+        return Err(Error::usage(format!("the event holds {hidden}, which would break its Zoom link"))
+            .with_hint("Results hide Zoom passwords. Leave the field out, or ask the user for the link."));
+    }
+    Ok(request
+        .params("conferenceDataVersion", event.get("conferenceData").map(|_| 1))
+        .params("eventLabelVersion", event.get("eventLabelId").map(|_| 1))
+        .params("supportsAttachments", event.get("attachments").map(|_| true))
+        .json_text(body))
 }
 
 fn insert(calendar_id: &str, event: &Value, send_updates: SendUpdates) -> Result<Value> {
     let request = Request::google("calendar.events.insert").param("calendarId", calendar_id);
-    write(with_event(request, event), send_updates)
+    write(with_event(request, event)?, send_updates)
 }
 
 /// Sends a write that answers with the event, and says whom it reached.

@@ -58,7 +58,7 @@ pub fn run(args: PatchEventArgs) -> Result<Reply> {
         return Err(Error::usage("nothing to change").with_hint(hint));
     }
     let result =
-        super::write(super::with_event(id.request("calendar.events.patch"), &changes), args.send_updates)?;
+        super::write(super::with_event(id.request("calendar.events.patch"), &changes)?, args.send_updates)?;
     let is_deleted = result["event"]["status"] == "cancelled";
     Ok(Reply::new(result).warn(is_deleted.then_some("This event is deleted. Pass restore to bring it back.")))
 }

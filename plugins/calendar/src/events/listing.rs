@@ -60,7 +60,8 @@ impl Listing {
 
     pub fn reply(mut self) -> Reply {
         let mut warnings = Vec::new();
-        if !self.rows.is_empty() && !output::fits(&self.first(1)) {
+        let fits = |count| output::fits(&self.first(count));
+        if !self.rows.is_empty() && !fits(1) && !fits(self.rows.len()) {
             let event = &mut self.rows[0].1;
             if show::remove(event, &["description", "attendees", "attachments", "extendedProperties"]) {
                 event["detailsOmitted"] = true.into();
