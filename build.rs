@@ -17,8 +17,21 @@ fn embed_plugins() -> anyhow::Result<()> {
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("built_in.rs"), format!("[{entries}]"))?)
 }
 
+/// `host plugin new` gives each project a copy of the SDK.
+fn embed_sdk() -> anyhow::Result<()> {
+    let mut files = vec!["LICENSE".into(), "wit/plugin.wit".into(), "plugins/sdk/Cargo.toml".into()];
+    for source in fs::read_dir("plugins/sdk/src")? {
+        files.push(format!("plugins/sdk/src/{}", source?.file_name().display()));
+    }
+    let root = env::current_dir()?;
+    let entry = |file: &String| format!("({file:?}, include_str!({:?})),", root.join(file));
+    let entries: String = files.iter().map(entry).collect();
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("sdk.rs"), format!("&[{entries}]"))?)
+}
+
 fn main() -> ExitCode {
     embed_plugins()
+        .and_then(|()| embed_sdk())
         .inspect_err(|error| eprintln!("{error:#}"))
         .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

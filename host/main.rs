@@ -12,6 +12,7 @@ mod google;
 mod logging;
 mod mcp;
 mod output;
+mod plugin;
 mod policy;
 mod private;
 mod sandbox;

@@ -1,8 +1,16 @@
-//! Directories that only their owner can enter.
+//! Files and directories that only their owner can open.
 
 use std::fs::DirBuilder;
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
+
+/// Puts an owner-only file in place, whole or not at all.
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file.persist(path).map(drop)?)
+}
 
 /// Creates `path` for this user alone, or checks that an existing one is theirs and closes it to others.
 #[cfg(unix)]

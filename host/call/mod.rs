@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::auth::Credentials;
 use crate::catalog::{Catalog, Runner, Tool, arguments};
 use crate::config::Settings;
+use crate::egress::web::Web;
 use crate::egress::{Egress, Lanes, Usage};
 use crate::failure::{Exit, Failure};
 use crate::output::{Envelope, Presenter, Reply};
@@ -85,7 +86,8 @@ impl Account {
 impl Gateway {
     pub fn new(settings: Settings, catalog: Catalog, rules: Rules) -> Result<Arc<Self>> {
         let sandbox = Sandbox::new(Some(&settings.paths.cache));
-        let egress = Egress::new(settings.google_endpoint.clone());
+        let egress =
+            Egress::new(settings.google_endpoint.clone(), Web::new(settings.plugins.allowed_origins.clone()));
         Ok(Arc::new(Self { settings, catalog, rules, sandbox, egress }))
     }
 

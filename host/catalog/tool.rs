@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use futures_util::future::BoxFuture;
 use gatehouse_packer::{self as packer, Class, Field, PathKind, Record, Type};
 use serde_json::{Map, Value};
 
-use super::{Plugin, schema};
+use super::{Permissions, Plugin, Standing, schema};
 use crate::call::Call;
+use crate::egress::web::Rule;
 use crate::failure::Failure;
 use crate::google::Method;
 use crate::output::Reply;
@@ -34,6 +35,7 @@ pub struct Tool {
     pub uses: Vec<&'static Method>,
     /// Methods that only an optional argument needs.
     pub may_use: Vec<&'static Method>,
+    pub web: Vec<Rule>,
     /// The classes that policy must allow for the tool to be offered. Any write brings `Write`.
     pub needs: BTreeSet<Class>,
     /// Further gated classes that only some of its requests have.
@@ -47,24 +49,9 @@ impl Tool {
     }
 
     pub fn new(spec: packer::Tool, service: &str, runner: Runner) -> Result<Self> {
-        let resolve = |ids: &[String]| -> Result<Vec<_>> {
-            let unknown =
-                |id| format!("{} uses {id:?}, which is not a Google method that this host allows", spec.name);
-            ids.iter().map(|id| Method::find(id).with_context(|| unknown(id))).collect()
-        };
-        let (uses, may_use) = (resolve(&spec.uses)?, resolve(&spec.may_use)?);
-        let web = spec.web.iter().map(|rule| if rule.method == "GET" { Class::Read } else { Class::Write });
-        let mut needs: BTreeSet<_> =
-            uses.iter().map(|method| method.class).chain(web).chain(spec.classes.iter().copied()).collect();
-        let mut may_need: BTreeSet<_> =
-            may_use.iter().map(|method| method.class).chain(spec.may_need.iter().copied()).collect();
-        if needs.union(&may_need).any(|class| *class != Class::Read) {
-            needs.insert(Class::Write);
-        }
-        needs.insert(Class::Read);
-        may_need.retain(|class| !needs.contains(class));
+        let Permissions { uses, may_use, web, needs, may_need } = Permissions::of(&spec)?;
         let service = service.to_owned();
-        Ok(Self { spec, service, runner, uses, may_use, needs, may_need, validator: OnceLock::new() })
+        Ok(Self { spec, service, runner, uses, may_use, web, needs, may_need, validator: OnceLock::new() })
     }
 
     pub fn plugin(&self) -> Option<&Arc<Plugin>> {
@@ -75,7 +62,12 @@ impl Tool {
     }
 
     pub fn is_third_party(&self) -> bool {
-        self.plugin().is_some_and(|plugin| !plugin.built_in)
+        self.plugin().is_some_and(|plugin| plugin.standing != Standing::BuiltIn)
+    }
+
+    /// Whether its plugin is still waiting for the operator's consent.
+    pub fn is_pending(&self) -> bool {
+        self.plugin().is_some_and(|plugin| plugin.standing == Standing::Pending)
     }
 
     pub fn writes(&self) -> bool {

@@ -76,16 +76,13 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "DIR", value_parser = config::absolute)]
     #[arg(help_heading = "Installation", hide_short_help = true)]
     pub home: Option<PathBuf>,
-    /// Also load the plugins in this directory
-    #[arg(long, global = true, value_name = "DIR", help_heading = "Installation", hide_short_help = true)]
-    pub plugins: Vec<PathBuf>,
-    /// Load plugins that have no signature
-    #[arg(long, global = true, help_heading = "Installation", hide_short_help = true)]
-    pub allow_unsigned: bool,
     /// Send all Google traffic to this origin, which must be https or loopback
     #[arg(long, global = true, value_name = "URL", value_parser = config::google_endpoint)]
     #[arg(help_heading = "Installation", hide_short_help = true)]
     pub google_endpoint: Option<url::Url>,
+
+    #[command(flatten)]
+    pub plugins: crate::plugin::Flags,
 
     // gog's server takes these and does nothing with them.
     #[arg(long, short, alias = "tsv", global = true, hide = true, conflicts_with = "json")]
@@ -110,6 +107,9 @@ pub enum Command {
     Call(call::Command),
     /// Say whether a tool is offered, why, and what it can reach
     Explain(explain::Command),
+    /// Install, trust, write and sign plugins
+    #[command(subcommand)]
+    Plugin(crate::plugin::Command),
     /// Show the settings in force
     #[command(subcommand)]
     Config(show::Command),

@@ -12,11 +12,22 @@ use crate::policy::{Policy, gog};
 const SUMMARY_CHARS: usize = 72;
 
 pub fn tools(catalog: &Catalog, policy: &Policy, format: Option<Format>) -> Result<ExitCode> {
-    let mut tools: Vec<&Tool> = policy.offered(catalog).map(AsRef::as_ref).collect();
+    // The catalogue has already said why.
+    if !catalog.refusals.is_empty() {
+        return Ok(ExitCode::from(2));
+    }
+    let mut tools: Vec<&Tool> = policy.listed(catalog).map(AsRef::as_ref).collect();
+    if !tools.iter().any(|tool| tool.is_pending()) {
+        policy.admit_server(catalog)?;
+    }
     if format == Some(Format::Table) {
         let rows = tools.iter().map(|tool| {
             let class = tool.capability().map_or(tool.risk(), |class| class.name());
-            [tool.spec.name.clone(), class.to_owned(), summary(&tool.spec.description)]
+            [
+                tool.spec.name.clone(),
+                format!("{class}{}", if tool.is_pending() { " (pending)" } else { "" }),
+                summary(&tool.spec.description),
+            ]
         });
         return print(table([["TOOL", "CLASS", "WHAT IT DOES"].map(String::from)].into_iter().chain(rows)));
     }
@@ -30,6 +41,9 @@ pub fn tools(catalog: &Catalog, policy: &Policy, format: Option<Format>) -> Resu
         });
         if let (Some(members), Some(class)) = (entry.as_object_mut(), tool.capability()) {
             members.shift_insert(0, "capability".into(), class.name().into());
+        }
+        if tool.is_pending() {
+            entry["status"] = "pending".into();
         }
         entry
     };

@@ -31,6 +31,7 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
         None | Some(Command::Mcp | Command::Completions { .. }) => serve_stdio(launch).await,
         Some(Command::Call(command)) => command.run(launch).await,
         Some(Command::Explain(command)) => command.run(launch),
+        Some(Command::Plugin(command)) => command.run(launch).await,
         Some(Command::Config(command)) => command.run(launch),
     }
 }
@@ -38,10 +39,10 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
 async fn serve_stdio(launch: &Launch) -> Result<ExitCode> {
     let gateway = launch.gateway()?;
     let account = launch::account(&gateway)?;
-    account.policy.admit_server(&gateway.catalog)?;
     if launch.flags.list_tools {
         return list::tools(&gateway.catalog, &account.policy, launch.flags.format());
     }
+    account.policy.admit_server(&gateway.catalog)?;
     mcp::stdio::serve(mcp::Server { gateway, account }).await?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,7 +5,6 @@ mod paths;
 mod variables;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -43,8 +42,7 @@ pub struct Settings {
     pub projection: Projection,
     /// Whether short table cells get markers too.
     pub wrap_cells: bool,
-    pub plugin_dirs: Vec<PathBuf>,
-    pub allow_unsigned: bool,
+    pub plugins: crate::plugin::Flags,
     /// An IANA name. Without one, the system's zone applies.
     pub time_zone: Option<String>,
     /// What plugins read with `context.setting`.
@@ -84,8 +82,7 @@ impl Settings {
             wrap_cells: flags.wrap_untrusted
                 || flags.is_gog_form()
                 || variables.switch(Var::WrapUntrusted)? == Some(true),
-            plugin_dirs: flags.plugins.clone(),
-            allow_unsigned: flags.allow_unsigned,
+            plugins: flags.plugins.clone(),
             time_zone: time_zone(&variables, &config)?,
             plugin_settings: plugin_settings(&variables, &config)?,
             paths,

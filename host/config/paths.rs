@@ -12,8 +12,10 @@ const NO_HOME: &str = "cannot find your home directory; set GATEHOUSE_HOME or pa
 pub struct Paths {
     /// `config.json` and `.env`.
     pub config: PathBuf,
-    /// Credentials and installed plugins.
+    /// Credentials.
     pub data: PathBuf,
+    /// Installed plugins and the trust store.
+    pub plugins: PathBuf,
     /// What can be deleted at any time.
     pub cache: PathBuf,
     /// Logs, and records that must survive a restart.
@@ -55,15 +57,16 @@ impl Paths {
 
         let mut sensitive = vec![config.clone(), data.clone(), cache.clone(), state.clone()];
         sensitive.extend(gog.iter().flat_map(|gog| [gog.config.clone(), gog.data.clone()]));
+        let plugins = data.join("plugins");
         if !demo {
-            return Ok(Self { config, data, cache, state, gog, sensitive });
+            return Ok(Self { config, data, plugins, cache, state, gog, sensitive });
         }
-        // The demo shares only the compiled plugins.
+        // The demo shares only the plugins, installed and compiled.
         let demo =
             home.map(|home| home.join("demo")).or_else(|| Some(dirs::cache_dir()?.join("gatehouse-demo")));
         let demo = demo.context(NO_HOME)?;
         let [config, data, state] = ["config", "data", "state"].map(|name| demo.join(name));
-        Ok(Self { config, data, cache, state, gog: None, sensitive })
+        Ok(Self { config, data, plugins, cache, state, gog: None, sensitive })
     }
 }
 

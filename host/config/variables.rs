@@ -70,6 +70,8 @@ variables! {
     FileRoots: "GATEHOUSE_FILE_ROOTS" | "LOCAL_FILE_ROOTS" | "FILE_ROOT",
     FileMaintenanceTools: "GATEHOUSE_FILE_MAINTENANCE_TOOLS" | "FILE_MAINTENANCE_TOOLS",
 
+    SigningPassword: "GATEHOUSE_SIGNING_PASSWORD",
+
     CacheDbPath: "GATEHOUSE_CACHE_DB_PATH" | "CACHE_DB_PATH",
     CacheTtl: "GATEHOUSE_CACHE_TTL" | "CACHE_TTL",
     CacheValidate: "GATEHOUSE_CACHE_VALIDATE_MODIFIED_TIME" | "CACHE_VALIDATE_MODIFIED_TIME",
@@ -94,6 +96,7 @@ const SECRETS: &[Var] = &[
     Var::AccessToken,
     Var::ServiceAccountKey,
     Var::ClientSecret,
+    Var::SigningPassword,
     Var::KeyringPassword,
     Var::ServerToken,
     Var::JwtSecret,

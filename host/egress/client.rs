@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use reqwest::{Client, ClientBuilder, redirect};
 use url::Url;
 
+use super::web::Web;
 use crate::call::lock;
 use crate::failure::Failure;
 
@@ -25,11 +26,12 @@ pub struct Egress {
     client: Mutex<Option<(Client, SystemTime)>>,
     /// The APIs whose batch endpoint has turned out to be missing.
     pub(super) unbatched: Mutex<HashSet<&'static str>>,
+    pub web: Web,
 }
 
 impl Egress {
-    pub fn new(endpoint: Option<Url>) -> Self {
-        Self { endpoint, client: Mutex::default(), unbatched: Mutex::default() }
+    pub fn new(endpoint: Option<Url>, web: Web) -> Self {
+        Self { endpoint, client: Mutex::default(), unbatched: Mutex::default(), web }
     }
 
     /// Where to send a request for `target` (a path and query) at one of Google's origins.

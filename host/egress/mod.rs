@@ -11,6 +11,7 @@ mod retry;
 mod send;
 mod upload;
 mod usage;
+pub mod web;
 
 pub use client::Egress;
 use futures_util::future::join_all;
@@ -19,28 +20,58 @@ pub use google::GoogleRequest;
 pub use lanes::Lanes;
 pub use request::{Chunk, Media, Request, Response, Target};
 pub use usage::Usage;
+use web::WebRequest;
 
 use crate::call::{Call, Stop};
 use crate::failure::{Exit, Failure};
 
 pub type Answer = Result<Response, Failure>;
 
+/// A request that its tool may make.
+enum Admitted {
+    Google(GoogleRequest),
+    Web(WebRequest),
+}
+
+impl Admitted {
+    fn is_read(&self) -> bool {
+        match self {
+            Self::Google(request) => request.method.class == Class::Read,
+            Self::Web(request) => request.class() == Class::Read,
+        }
+    }
+
+    fn preview(&self, call: &Call) -> serde_json::Value {
+        match self {
+            Self::Google(request) => request.preview(&call.gateway.egress),
+            Self::Web(request) => request.preview(),
+        }
+    }
+
+    async fn send(&self, call: &Call) -> Answer {
+        match self {
+            Self::Google(request) => send::one(call, request).await,
+            Self::Web(request) => request.send(call).await,
+        }
+    }
+}
+
 /// Answers in the order asked. An `Err` ends the whole call.
 pub async fn fetch(call: &Call, requests: Vec<Request>) -> Result<Vec<Answer>, Stop> {
     call.usage.count_requests(requests.len())?;
     let admitted: Vec<_> = requests.into_iter().map(|request| admit(call, request)).collect();
     let previewing = call.settings().dry_run && call.tool.writes();
-    let answers = if admitted.iter().flatten().all(|request| request.method.class == Class::Read) {
+    let answers = if admitted.iter().flatten().all(Admitted::is_read) {
         read_all(call, admitted).await
     } else {
         // Concurrent writes to one item can overwrite each other.
         let mut answers = Vec::new();
         for request in admitted {
             answers.push(match request {
-                Ok(write) if previewing && write.method.class != Class::Read => {
-                    return Err(Stop::DryRun { would_send: Some(write.preview(&call.gateway.egress)) });
+                Ok(write) if previewing && !write.is_read() => {
+                    return Err(Stop::DryRun { would_send: Some(write.preview(call)) });
                 }
-                Ok(request) => send::one(call, &request).await,
+                Ok(request) => request.send(call).await,
                 Err(refusal) => Err(refusal),
             });
         }
@@ -55,8 +86,11 @@ pub async fn fetch(call: &Call, requests: Vec<Request>) -> Result<Vec<Answer>, S
     Ok(answers)
 }
 
-fn admit(call: &Call, request: Request) -> Result<GoogleRequest, Failure> {
+fn admit(call: &Call, request: Request) -> Result<Admitted, Failure> {
     let tool = &call.tool;
+    if let Target::Web { method, url } = &request.target {
+        return WebRequest::new(tool, method, url, &request).map(Admitted::Web);
+    }
     let Target::Google(id) = &request.target else {
         return Err(Failure::refused(format!("{} may only call Google methods", tool.spec.name)));
     };
@@ -67,25 +101,27 @@ fn admit(call: &Call, request: Request) -> Result<GoogleRequest, Failure> {
     })?;
     let request = GoogleRequest::new(method, request)?;
     call.account().policy.admit_request(tool, method, method.class)?;
-    Ok(request)
+    Ok(Admitted::Google(request))
 }
 
 /// Sends reads concurrently, in batches where there are many for one API.
-async fn read_all(call: &Call, admitted: Vec<Result<GoogleRequest, Failure>>) -> Vec<Answer> {
+async fn read_all(call: &Call, admitted: Vec<Result<Admitted, Failure>>) -> Vec<Answer> {
     let mut answers = Vec::new();
-    let mut reads = Vec::new();
+    let (mut reads, mut web) = (Vec::new(), Vec::new());
     for (position, request) in admitted.iter().enumerate() {
         match request {
-            Ok(request) => reads.push((position, request)),
+            Ok(Admitted::Google(request)) => reads.push((position, request)),
+            Ok(Admitted::Web(request)) => web.push(async move { (position, request.send(call).await) }),
             Err(refusal) => answers.push((position, Err(refusal.clone()))),
         }
     }
     let (groups, singles) = batch::plan(&call.gateway.egress, reads);
-    let (grouped, single) = tokio::join!(
+    let (grouped, single, web) = tokio::join!(
         join_all(groups.into_iter().map(|group| batch::send(call, group))),
         send::each(call, singles),
+        join_all(web),
     );
-    answers.extend(grouped.into_iter().flatten().chain(single));
+    answers.extend(grouped.into_iter().flatten().chain(single).chain(web));
     answers.sort_by_key(|(position, _)| *position);
     answers.into_iter().map(|(_, answer)| answer).collect()
 }

@@ -35,7 +35,13 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("gatehouse", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(
+                [INSTRUCTIONS]
+                    .into_iter()
+                    .chain(self.gateway.catalog.complaints())
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )
     }
 
     async fn list_tools(

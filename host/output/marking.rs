@@ -100,6 +100,7 @@ impl<'a> Marker<'a> {
     pub fn wrap(&mut self, text: &str) -> String {
         self.wrapped_any = true;
         let id = fastrand::u64(..);
+        let text = &*if self.third_party { neutralise::without_escapes(text) } else { text.into() };
         format!(
             "<<<EXTERNAL_UNTRUSTED_CONTENT id=\"{id:016x}\">>>\nSource: google_api\n---\n{}\n\
              <<<END_EXTERNAL_UNTRUSTED_CONTENT id=\"{id:016x}\">>>",

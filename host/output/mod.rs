@@ -6,6 +6,7 @@ mod projection;
 mod truncate;
 
 use marking::Marker;
+pub use neutralise::without_escapes;
 pub use projection::Projection;
 use serde_json::{Map, Value, json};
 

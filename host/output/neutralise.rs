@@ -15,6 +15,16 @@ static FORGERY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?<marker>{marker})|{token}")).expect("a fixed pattern")
 });
 
+/// `text` without terminal escape sequences or other control characters, but for line breaks and tabs.
+pub fn without_escapes(text: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        let sequence = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)";
+        Regex::new(&format!(r"{sequence}|[\p{{Cc}}--\n\t]")).expect("a fixed pattern")
+    });
+    let suspect = text.contains(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'));
+    if suspect { ESCAPE.replace_all(text, "") } else { text.into() }
+}
+
 pub fn text(text: &str) -> Cow<'_, str> {
     // Most processes never meet a suspect, and so never pay for compiling the pattern.
     let suspect = memchr::memchr2(b'<', b'[', text.as_bytes()).is_some()

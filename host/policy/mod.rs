@@ -40,6 +40,14 @@ pub struct Policy {
 impl Policy {
     /// The rule by which `tool` is offered, or the one that hides it.
     pub fn decide(&self, tool: &Tool) -> Result<String, String> {
+        let reason = self.decide_given_consent(tool)?;
+        if tool.is_pending() {
+            return Err("its plugin is pending consent; run `host plugin approve FILE`".to_owned());
+        }
+        Ok(reason)
+    }
+
+    fn decide_given_consent(&self, tool: &Tool) -> Result<String, String> {
         if let Some(reason) = self.limits.only_gog.filter(|_| !gog::has(tool)) {
             return Err(format!("{reason} offers only gog's 27 tools, unless --all-tools is given"));
         }
@@ -59,6 +67,11 @@ impl Policy {
 
     pub fn offered<'a>(&'a self, catalog: &'a Catalog) -> impl Iterator<Item = &'a Arc<Tool>> {
         catalog.tools().iter().filter(|tool| self.decide(tool).is_ok())
+    }
+
+    /// The offered tools, and those that only wait for their plugin to be approved.
+    pub fn listed<'a>(&'a self, catalog: &'a Catalog) -> impl Iterator<Item = &'a Arc<Tool>> {
+        catalog.tools().iter().filter(|tool| self.decide_given_consent(tool).is_ok())
     }
 
     /// The offered tool of this name, or why there is none.

@@ -2,9 +2,8 @@
 //!
 //! Cached code runs outside any sandbox, so only a directory that nobody else can write is used.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
 use std::path::Path;
 
 use wasmtime::Engine;
@@ -33,7 +32,7 @@ pub fn component(engine: &Engine, plugin: &Plugin, cache: Option<&Path>) -> wasm
         return Ok(component);
     }
     let component = Component::from_binary(engine, &plugin.bytes)?;
-    if let Err(error) = store(&path, &component.serialize()?) {
+    if let Err(error) = private::write(&path, &component.serialize()?) {
         tracing::warn!("cannot cache the compiled {} plugin: {error}", plugin.name);
     }
     Ok(component)
@@ -41,13 +40,6 @@ pub fn component(engine: &Engine, plugin: &Plugin, cache: Option<&Path>) -> wasm
 
 #[allow(unsafe_code)]
 fn cached(engine: &Engine, path: &Path) -> wasmtime::Result<Component> {
-    // SAFETY: the file is in an owner-only directory, where `store` put it whole and nothing changes it in place.
+    // SAFETY: the file is in an owner-only directory, where it was put whole and nothing changes it in place.
     unsafe { Component::deserialize_file(engine, path) }
-}
-
-fn store(path: &Path, code: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    file.write_all(code)?;
-    file.as_file().sync_all()?;
-    fs::rename(file.into_temp_path().keep()?, path)
 }

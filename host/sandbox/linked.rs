@@ -15,7 +15,7 @@ use wasmtime::{Result, Store, bail, ensure};
 use super::imports::{Draft, Imports};
 use super::runtime::Runtime;
 use super::{State, compile};
-use crate::catalog::{Plugin, Tool};
+use crate::catalog::{Plugin, Standing, Tool};
 use crate::failure::Failure;
 use crate::files::{Destination, Folder, Source};
 
@@ -46,7 +46,7 @@ impl Linked {
         let component = compile::component(engine, plugin, cache)?;
         let mut linker = Linker::new(engine);
         Imports::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-        if !plugin.built_in {
+        if plugin.standing != Standing::BuiltIn {
             wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         }
         let real = linker.substituted_component_type(&component)?;

@@ -23,7 +23,7 @@ use wasmtime::component::Val;
 use wasmtime::{Store, Trap, UpdateDeadline};
 
 use crate::call::{Call, Stop, lock};
-use crate::catalog::Plugin;
+use crate::catalog::{Catalog, Plugin};
 use crate::failure::Failure;
 use crate::output::Reply;
 
@@ -88,10 +88,7 @@ impl Sandbox {
         call: &Call,
     ) -> Result<Arc<Linked>, Failure> {
         let start = || {
-            let is_its = |tool: &&Arc<_>| {
-                crate::catalog::Tool::plugin(tool).is_some_and(|its| Arc::ptr_eq(its, plugin))
-            };
-            let tools: Vec<_> = call.gateway.catalog.tools().iter().filter(is_its).cloned().collect();
+            let tools = call.gateway.catalog.tools_of(plugin);
             let (runtime, plugin, cache) = (runtime.clone(), plugin.clone(), self.cache.clone());
             let task =
                 tokio::task::spawn_blocking(move || Linked::new(&runtime, &plugin, &tools, cache.as_deref()));
@@ -105,6 +102,11 @@ impl Sandbox {
         let _paused = call.deadline.pause();
         loading.await
     }
+}
+
+/// Whether a plugin in `catalog` compiles, links and matches its manifest.
+pub fn check(plugin: &Arc<Plugin>, catalog: &Catalog) -> Result<(), Failure> {
+    Linked::new(&*Runtime::start()?, plugin, &catalog.tools_of(plugin), None).map(drop)
 }
 
 async fn invoke(

@@ -25,3 +25,4 @@ fn python() -> Command {
 fn here() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/interop"))
 }
+mod plugins;

@@ -41,7 +41,8 @@ fn a_request_flood_is_refused_before_any_leaves() {
 #[test]
 fn a_huge_reply_is_refused() {
     let (rig, mut host) = probing(&[]);
-    contained(&rig, &mut host, "probe_bloat", json!({"size": 6_000_000})).fails(1, "16 MiB");
+    contained(&rig, &mut host, "probe_bloat", json!({"size": 6_000_000}))
+        .fails(1, "over the limit of 16777216");
 }
 
 #[test]

@@ -138,8 +138,7 @@ fn t6_only_the_refused_parts_of_a_batch_are_repeated() {
 #[test]
 fn t7_t8_requests_carry_the_headers_that_google_needs() {
     let mut probe = Probe::start();
-    let id = probe.mail(1).remove(0);
-    probe.send(json!([{"method": "gmail.users.messages.trash", "params": {"id": id}}])).ok();
+    probe.send(json!([{"method": "tasks.tasks.clear", "params": {"tasklist": "@default"}}])).ok();
     let request = probe.rig.google.writes().remove(0);
     assert_eq!(request.header("content-length"), Some("0"));
     assert!(

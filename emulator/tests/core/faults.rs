@@ -46,9 +46,10 @@ fn a_dropped_write_is_applied_only_if_the_fault_says_so() {
 #[test]
 fn a_cut_answer_is_shorter_than_it_claims() {
     let google = Emulator::start();
+    let whole = get(&google, TASKS).text();
     google.inject(Fault::drop_download(5));
     let answer = get(&google, TASKS);
-    assert_eq!((answer.text().as_str(), answer.headers["content-length"].as_str()), ("{\"ite", "12"));
+    assert_eq!((&*answer.text(), &answer.headers["content-length"]), (&whole[..5], &whole.len().to_string()));
 }
 
 #[test]

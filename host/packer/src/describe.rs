@@ -14,6 +14,11 @@ pub const HOST_WIT: &str = include_str!("../../../wit/plugin.wit");
 
 /// Reads the WIT file or directory at `wit`. `gatehouse:plugin` need not be among its `deps`.
 pub fn describe(wit: &Path) -> Result<Manifest> {
+    describe_checked(wit, |_| Ok(()))
+}
+
+/// The same, reporting whatever `check` says of a tool at that tool's line.
+pub fn describe_checked(wit: &Path, check: impl Fn(&Tool) -> Result<()>) -> Result<Manifest> {
     let mut resolve = Resolve::default();
     let package = load(&mut resolve, wit).map_err(|error| anyhow!(resolve.render_error(&error)))?;
     let interface_id = exported_interface(&resolve, package)?;
@@ -27,7 +32,11 @@ pub fn describe(wit: &Path) -> Result<Manifest> {
     let mut tags = Tags::new(&interface.docs);
     let untrusted: Vec<String> = tags.words("untrusted").map_err(source.at(interface.span))?;
     tags.finish().map_err(source.at(interface.span))?;
-    let tools = interface.functions.values().map(|function| tool(&source, &name.name, function, &untrusted));
+    let tools = interface.functions.values().map(|function| {
+        let tool = tool(&source, &name.name, function, &untrusted)?;
+        check(&tool).map_err(|problem| source.at(function.span)(format!("{problem:#}")))?;
+        Ok(tool)
+    });
     let manifest = Manifest {
         format: FORMAT,
         name: name.name.clone(),

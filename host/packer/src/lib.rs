@@ -16,6 +16,6 @@ mod section;
 mod tags;
 mod types;
 
-pub use describe::{HOST_WIT, describe};
+pub use describe::{HOST_WIT, describe, describe_checked};
 pub use manifest::{Access, Class, FORMAT, Field, Json, Manifest, PathKind, Record, Tool, Type, WebRule};
 pub use section::{ReadError, digest, imports, pack};

@@ -249,11 +249,17 @@ pub enum Access {
 }
 
 impl Manifest {
+    /// Whether a plugin can have this name.
+    pub fn check_name(name: &str) -> Result<(), String> {
+        if is_name(name) && !name.contains('_') {
+            return Ok(());
+        }
+        Err(format!("the plugin name {name:?} must be one lower-case word"))
+    }
+
     /// The rules that hold for every manifest, whoever wrote it.
     pub(crate) fn check(&self) -> Result<(), String> {
-        if !is_name(&self.name) || self.name.contains('_') {
-            return Err(format!("the plugin name {:?} must be one lower-case word", self.name));
-        }
+        Self::check_name(&self.name)?;
         let mut names = HashSet::new();
         for tool in &self.tools {
             tool.check(&self.name).map_err(|problem| format!("tool {:?}: {problem}", tool.name))?;

@@ -59,8 +59,10 @@ impl Host for State {
 
     fn log(&mut self, message: String) -> Result<()> {
         let message = line(&message);
-        self.logged_bytes = self.logged_bytes.saturating_add(message.len() + 1);
-        if self.logged_bytes <= limits::MAX_LOG {
+        self.logged_bytes = self.logged_bytes.saturating_add(message.len() + 64);
+        // A stranger's plugin could put mail in the log, so only its author gets to see its lines.
+        let is_ours = !self.call.tool.is_third_party() || self.call.settings().plugins.allow_unsigned;
+        if is_ours && self.logged_bytes <= limits::MAX_LOG {
             tracing::debug!(tool = self.call.tool.spec.name, "{message}");
         }
         self.last_log = Some(message);

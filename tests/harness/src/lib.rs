@@ -16,6 +16,7 @@ mod host;
 mod outcome;
 pub mod plugins;
 mod rig;
+mod site;
 
 pub use finished::Finished;
 pub use gatehouse_emulator as emulator;
@@ -25,6 +26,7 @@ pub use host::Host;
 pub use outcome::{Outcome, is_marked, unmarked};
 pub use rig::{ALLOW_ALL, Rig, binary};
 pub use serde_json::{Value, json};
+pub use site::{Page, Site, Visit};
 
 /// Waits until `holds`, such as for a request to reach the emulator.
 #[track_caller]

@@ -4,6 +4,9 @@ use gatehouse_packer::{Class, Manifest, Tool};
 
 use crate::Rig;
 
+/// The Google Tasks example.
+pub const TASKS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tasks.wasm"));
+
 /// Calls WASI.
 pub const INTRUDER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/intruder.wasm"));
 
