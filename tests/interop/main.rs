@@ -2,6 +2,7 @@
 
 mod calendar;
 mod clients;
+mod gmail;
 mod google_client;
 mod vercel;
 

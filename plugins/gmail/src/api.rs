@@ -1,0 +1,173 @@
+//! What the tools' requests and results have in common.
+
+use base64::Engine as _;
+use base64::alphabet::URL_SAFE;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use gatehouse_sdk::{Error, Request, Response, Result, Value, args, context, fetch_all, json, output};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::de::DeserializeOwned;
+
+/// Gmail's base64, which comes with and without padding.
+pub const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &URL_SAFE,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+pub fn decode(data: &str) -> Result<Vec<u8>> {
+    BASE64.decode(data).map_err(|_| Error::upstream("Gmail sent content that is not base64"))
+}
+
+/// The id in a Gmail link; anything else is taken as an id already.
+pub fn id(id_or_link: &str) -> Result<String> {
+    let text = id_or_link.trim();
+    let Some(link) = text.trim_start_matches("https://").strip_prefix("mail.google.com/") else {
+        return Ok(text.to_owned());
+    };
+    let link = percent_encoding::percent_decode_str(link).decode_utf8_lossy();
+    let id_in = |piece: &str| match piece.split_once("-f:") {
+        Some((_, decimal)) => decimal.parse::<u64>().ok().map(|number| format!("{number:x}")),
+        None => ((15..=16).contains(&piece.len()) && piece.bytes().all(|byte| byte.is_ascii_hexdigit()))
+            .then(|| piece.to_ascii_lowercase()),
+    };
+    link.rsplit(['/', '#', '?', '&', '=']).find_map(id_in).ok_or_else(|| {
+        Error::usage("this Gmail link holds no id that the API accepts")
+            .with_hint("Find the message with gmail_search and pass its id.")
+    })
+}
+
+pub fn get_message(id: &str, format: &str) -> Request<'static> {
+    Request::google("gmail.users.messages.get").param("id", id).param("format", format)
+}
+
+pub fn get_thread(id: &str, format: &str) -> Request<'static> {
+    Request::google("gmail.users.threads.get").param("id", id).param("format", format)
+}
+
+pub fn get_draft(id: &str, format: &str) -> Request<'static> {
+    Request::google("gmail.users.drafts.get").param("id", id.trim()).param("format", format)
+}
+
+pub fn get_attachment(message_id: &str, id: &str) -> Request<'static> {
+    Request::google("gmail.users.messages.attachments.get").param("messageId", message_id).param("id", id)
+}
+
+/// The answers to requests that went out together, to be taken in the same order.
+pub struct Answers(std::vec::IntoIter<Result<Response>>);
+
+impl Answers {
+    pub fn to<'a>(requests: impl IntoIterator<Item = Request<'a>>) -> Self {
+        Self(fetch_all(requests).into_iter())
+    }
+
+    pub fn take<T: DeserializeOwned>(&mut self) -> Result<T> {
+        self.0.next().expect("one answer is taken for each request")?.json()
+    }
+
+    pub fn rest<T: DeserializeOwned>(self) -> Result<Vec<T>> {
+        self.0.map(|answer| answer?.json()).collect()
+    }
+}
+
+/// The items of an array that Google leaves out when it is empty.
+pub fn take_list(resource: &mut Value, key: &str) -> Vec<Value> {
+    resource.get_mut(key).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default()
+}
+
+/// An object without the members that say nothing.
+pub fn without_empty(mut object: Value) -> Value {
+    if let Some(members) = object.as_object_mut() {
+        members.retain(|_, member| match member {
+            Value::Null => false,
+            Value::String(text) => !text.is_empty(),
+            Value::Array(items) => !items.is_empty(),
+            _ => true,
+        });
+    }
+    object
+}
+
+/// Where a page starts in a list that Gmail only gives whole.
+pub fn page_start(token: &Option<String>) -> Result<usize> {
+    args::given(token).map_or(Ok(0), str::parse).map_err(|_| {
+        Error::usage("invalid page_token").with_hint("Pass the nextPageToken of this tool's last result.")
+    })
+}
+
+/// As many of `rows` as fit. They begin at `start` in a list of `total`.
+pub fn page(key: &str, rows: &[Value], start: usize, total: usize) -> Value {
+    output::largest(rows.len(), |count| {
+        let count = count.max(1).min(rows.len());
+        let next = (start + count < total).then(|| (start + count).to_string());
+        let mut page = json!({key: rows[..count]});
+        if let Some(next) = next {
+            page["nextPageToken"] = next.into();
+        }
+        page
+    })
+}
+
+/// The part of `text` from a caller's `offset`, and where it really begins.
+pub fn from_offset(text: &str, offset: Option<u32>) -> Result<(usize, &str)> {
+    let offset = offset.unwrap_or_default() as usize;
+    if offset > text.len() {
+        return Err(Error::usage(format!(
+            "offset {offset} is past the end of the text ({} bytes)",
+            text.len()
+        ))
+        .with_hint("Pass the nextOffset of the last result, with the same other arguments."));
+    }
+    let offset = text.floor_char_boundary(offset);
+    Ok((offset, &text[offset..]))
+}
+
+/// Whether the operator has switched this on.
+pub fn switch(setting: &str) -> bool {
+    context::setting(setting).is_some_and(|value| value == "true")
+}
+
+/// The zone in which the operator wants times shown.
+pub fn zone() -> TimeZone {
+    TimeZone::get(&context::time_zone()).unwrap_or(TimeZone::UTC)
+}
+
+/// Gmail's milliseconds since 1970, as RFC 3339.
+pub fn rfc3339(milliseconds: &str, zone: &TimeZone) -> Option<String> {
+    let time = Timestamp::from_millisecond(milliseconds.parse().ok()?).ok()?;
+    let text = time.display_with_offset(zone.to_offset(time)).to_string();
+    Some(text.replace("+00:00", "Z"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gmail_link_stands_for_its_id() {
+        for link in [
+            " 18c2f0a1b2c3d4e5 ",
+            "https://mail.google.com/mail/u/0/#inbox/18c2f0a1b2c3d4e5",
+            "mail.google.com/mail/u/1/#search/a+b/18C2F0A1B2C3D4E5?projector=1",
+            "https://mail.google.com/mail/?view=pt&th=18c2f0a1b2c3d4e5&ik=0123456789",
+            &format!(
+                "https://mail.google.com/mail/u/0/?view=om&permmsgid=msg-f%3A{}",
+                0x18c2f0a1b2c3d4e5_u64
+            ),
+        ] {
+            assert_eq!(id(link).unwrap(), "18c2f0a1b2c3d4e5", "{link}");
+        }
+        assert!(id("https://mail.google.com/mail/u/0/#inbox/FMfcgzGxSbrXkqTvLmNp").is_err());
+    }
+
+    #[test]
+    fn g4_base64_decodes_with_and_without_padding() {
+        assert_eq!([decode("-_8=").unwrap(), decode("-_8").unwrap()], [[0xfb, 0xff]; 2]);
+    }
+
+    #[test]
+    fn a_time_shows_its_offset_and_only_real_fractions() {
+        let zone = TimeZone::get("Asia/Tokyo").unwrap();
+        assert_eq!(rfc3339("1000", &zone).unwrap(), "1970-01-01T09:00:01+09:00");
+        assert_eq!(rfc3339("1250", &TimeZone::UTC).unwrap(), "1970-01-01T00:00:01.25Z");
+    }
+}

@@ -1,0 +1,196 @@
+//! A message as Gmail presents it: a tree of MIME parts whose transfer encoding is already undone.
+
+pub mod address;
+mod body;
+mod css;
+pub mod html;
+pub mod sanitise;
+
+use std::borrow::Cow;
+
+use gatehouse_sdk::{Error, Result, Value};
+use mail_parser::parsers::MessageStream;
+use serde::Deserialize;
+
+use self::address::Mailbox;
+pub use self::body::decode_text;
+use crate::api::{self, Answers};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Message {
+    pub id: String,
+    pub thread_id: String,
+    pub label_ids: Vec<String>,
+    pub snippet: String,
+    /// Milliseconds since 1970.
+    pub internal_date: String,
+    pub size_estimate: Option<u64>,
+    pub payload: Part,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Part {
+    pub mime_type: String,
+    filename: String,
+    headers: Vec<Header>,
+    pub body: Content,
+    parts: Vec<Part>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Header {
+    name: String,
+    value: String,
+}
+
+/// A part's bytes, or the id under which Gmail keeps them out of line.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Content {
+    pub attachment_id: Option<String>,
+    pub size: u64,
+    pub data: Option<String>,
+}
+
+impl Content {
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        api::decode(self.data.as_deref().unwrap_or_default())
+    }
+}
+
+impl Message {
+    pub fn of(resource: &Value) -> Result<Self> {
+        Self::deserialize(resource)
+            .map_err(|error| Error::upstream("Gmail sent a malformed message").quoting(error.to_string()))
+    }
+
+    pub fn has_label(&self, id: &str) -> bool {
+        self.label_ids.iter().any(|label| label == id)
+    }
+
+    /// The text of the first header of this name, or "".
+    pub fn header(&self, name: &str) -> Cow<'_, str> {
+        let value = self.payload.header(name);
+        if !value.contains("=?") {
+            return value.into();
+        }
+        let line = terminated(value);
+        MessageStream::new(&line).parse_unstructured().as_text().unwrap_or_default().to_owned().into()
+    }
+
+    /// The usable addresses in every header of this name.
+    pub fn addresses(&self, name: &str) -> Vec<Mailbox> {
+        self.payload.headers_named(name).flat_map(address::found_in).collect()
+    }
+
+    /// The message ids in a header, without their brackets. What could not stand in a header is left out.
+    pub fn ids(&self, name: &str) -> Vec<String> {
+        let line = terminated(self.payload.header(name));
+        let ids = MessageStream::new(&line).parse_id();
+        let is_safe = |id: &&Cow<str>| {
+            id.len() < 900 && id.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>".contains(&byte))
+        };
+        ids.as_text_list().unwrap_or_default().iter().filter(is_safe).map(ToString::to_string).collect()
+    }
+
+    pub fn attachments(&self) -> Vec<&Part> {
+        self.payload.leaves().into_iter().filter(|part| part.is_attachment()).collect()
+    }
+
+    /// The bytes of each of this message's `parts`, in one round trip.
+    pub fn contents(&self, parts: &[&Part]) -> Result<Vec<Vec<u8>>> {
+        let ids = parts.iter().filter_map(|part| part.stored_as());
+        let mut answers = Answers::to(ids.map(|id| api::get_attachment(&self.id, id)));
+        let bytes = |part: &&Part| match part.stored_as() {
+            Some(_) => answers.take::<Content>()?.bytes(),
+            None => part.body.bytes(),
+        };
+        parts.iter().map(bytes).collect()
+    }
+}
+
+/// Fetches the text that Gmail keeps out of line because it is large.
+pub fn load_bodies(messages: &mut [Message]) -> Result<()> {
+    let (mut requests, mut missing) = (Vec::new(), Vec::new());
+    for Message { id, payload, .. } in messages {
+        let mut pending = vec![payload];
+        while let Some(part) = pending.pop() {
+            if let Some(stored) = part.stored_as().filter(|_| part.is_text()) {
+                requests.push(api::get_attachment(id, stored));
+                missing.push(&mut part.body);
+            } else if !part.is_attachment() {
+                pending.extend(&mut part.parts);
+            }
+        }
+    }
+    for (content, fetched) in missing.into_iter().zip(Answers::to(requests).rest()?) {
+        *content = fetched;
+    }
+    Ok(())
+}
+
+impl Part {
+    fn headers_named(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.headers.iter().filter(move |header| header.name.eq_ignore_ascii_case(name)).map(|h| &*h.value)
+    }
+
+    pub fn header(&self, name: &str) -> &str {
+        self.headers_named(name).next().unwrap_or_default()
+    }
+
+    pub fn name(&self) -> &str {
+        if self.filename.is_empty() { "attachment" } else { &self.filename }
+    }
+
+    pub fn charset(&self) -> Option<String> {
+        let line = terminated(self.header("Content-Type"));
+        Some(MessageStream::new(&line).parse_content_type().as_content_type()?.attribute("charset")?.into())
+    }
+
+    pub fn has_disposition(&self, kind: &str) -> bool {
+        let value = self.header("Content-Disposition").split(';').next().unwrap_or_default();
+        value.trim().eq_ignore_ascii_case(kind)
+    }
+
+    fn is(&self, mime_type: &str) -> bool {
+        self.mime_type.eq_ignore_ascii_case(mime_type)
+    }
+
+    /// Whether it is part of what the sender wrote, as opposed to a text file.
+    fn is_text(&self) -> bool {
+        (self.is("text/plain") || self.is("text/html"))
+            && self.filename.is_empty()
+            && !self.has_disposition("attachment")
+    }
+
+    fn is_attachment(&self) -> bool {
+        let has_content = self.body.attachment_id.is_some() || self.body.data.is_some();
+        !self.is_text() && (has_content || (!self.filename.is_empty() && self.parts.is_empty()))
+    }
+
+    /// The id to fetch its bytes by, if they did not come with the message.
+    fn stored_as(&self) -> Option<&str> {
+        self.body.attachment_id.as_deref().filter(|_| self.body.data.is_none())
+    }
+
+    /// An attached message is one leaf, although Gmail also shows its parts.
+    fn leaves(&self) -> Vec<&Self> {
+        if self.parts.is_empty() || self.is_attachment() {
+            return vec![self];
+        }
+        self.parts.iter().flat_map(Self::leaves).collect()
+    }
+}
+
+/// A header's value as the parser wants it: on one line, with its ending.
+fn terminated(value: &str) -> Vec<u8> {
+    (value.replace(['\r', '\n'], " ") + "\n").into_bytes()
+}
+
+/// Message ids as a header holds them.
+pub fn bracketed(ids: &[String]) -> String {
+    ids.iter().map(|id| format!("<{id}>")).collect::<Vec<_>>().join(" ")
+}

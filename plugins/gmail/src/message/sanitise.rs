@@ -1,0 +1,73 @@
+//! Text without URLs, invisible characters or runs of blank lines.
+
+/// The same for text that may hold HTML entities, as snippets do.
+pub fn escaped_text(source: &str, keep_links: bool) -> String {
+    text(&html_escape::decode_html_entities(source), keep_links)
+}
+
+pub fn text(source: &str, keep_links: bool) -> String {
+    let visible: String = source.chars().filter(|letter| !is_invisible(*letter)).collect();
+    let visible = if keep_links { visible } else { without_urls(&visible) };
+    let mut tidy = String::with_capacity(visible.len());
+    for line in visible.lines().map(str::trim_end) {
+        if !(line.is_empty() && tidy.ends_with("\n\n")) {
+            tidy.push_str(line);
+            tidy.push('\n');
+        }
+    }
+    tidy.trim().to_owned()
+}
+
+/// Padding, direction overrides, and the tag characters in which a whole sentence can hide.
+/// The joiners stay, since scripts and emoji need them.
+fn is_invisible(letter: char) -> bool {
+    (letter.is_control() && !matches!(letter, '\n' | '\t'))
+        || matches!(
+            letter,
+            '\u{ad}' | '\u{34f}' | '\u{200b}' | '\u{202d}' | '\u{202e}' | '\u{2060}' | '\u{feff}'
+        )
+        || ('\u{e0000}'..='\u{e007f}').contains(&letter)
+}
+
+fn without_urls(mut rest: &str) -> String {
+    let mut text = String::with_capacity(rest.len());
+    while let Some((before, after)) = rest.split_once("://") {
+        let scheme_at = |scheme: &str| {
+            let start = before.len().checked_sub(scheme.len())?;
+            before.get(start..)?.eq_ignore_ascii_case(scheme).then_some(start)
+        };
+        if let Some(start) = scheme_at("https").or_else(|| scheme_at("http")) {
+            text.extend([&before[..start], "[url removed]"]);
+            rest = after
+                .trim_start_matches(|letter: char| !letter.is_whitespace() && !"\"'`<>])".contains(letter));
+        } else {
+            text.extend([before, "://"]);
+            rest = after;
+        }
+    }
+    text + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn urls_go_in_any_case_and_paragraphs_stay() {
+        let source =
+            "See (HTTPS://a.example/x?y=1) &amp; h\u{200b}ttp://b.example \r\n\r\n\r\n\r\n  ftp://c\u{e0041}";
+        assert_eq!(escaped_text(source, false), "See ([url removed]) & [url removed]\n\n  ftp://c");
+        assert_eq!(text("https://a.example/?id=41&p=91", true), "https://a.example/?id=41&p=91");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn no_url_survives(source in "(http|HTTPS|s|://|:|/|é| |\u{200b}|&#104;|ttp|\\)){0,16}") {
+            let clean = escaped_text(&source, false).to_lowercase();
+            prop_assert!(!clean.contains("http://") && !clean.contains("https://"), "{}", clean);
+        }
+    }
+}

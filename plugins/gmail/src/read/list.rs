@@ -1,0 +1,150 @@
+//! Pages of message, thread and draft ids.
+
+use gatehouse_sdk::{Request, Result, Value, args, json, output};
+
+use super::query;
+use crate::api;
+use crate::labels::Labels;
+use crate::message::sanitise;
+use crate::tools::{ListDraftsArgs, ListMessagesArgs, SearchThreadsArgs};
+
+/// Gmail can answer with an empty page and a token. After this many of those, the token goes to the caller.
+const MOST_EMPTY_PAGES: usize = 10;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Messages,
+    Threads,
+    Drafts,
+}
+
+impl Kind {
+    /// The method, the key of its list, and the fields of an item.
+    fn api(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Messages => ("gmail.users.messages.list", "messages", "id,threadId"),
+            Self::Threads => ("gmail.users.threads.list", "threads", "id,snippet"),
+            Self::Drafts => ("gmail.users.drafts.list", "drafts", "id,message(id,threadId)"),
+        }
+    }
+
+    fn row(self, item: &Value) -> Value {
+        let snippet = |text| sanitise::escaped_text(text, true);
+        api::without_empty(match self {
+            Self::Messages => json!({"id": item["id"], "threadId": item["threadId"]}),
+            Self::Threads => json!({"id": item["id"], "snippet": item["snippet"].as_str().map(snippet)}),
+            Self::Drafts => {
+                json!({"id": item["id"], "messageId": item["message"]["id"], "threadId": item["message"]["threadId"]})
+            }
+        })
+    }
+}
+
+/// What to list.
+pub struct Listing<'a> {
+    pub kind: Kind,
+    pub query: Option<&'a str>,
+    pub label_ids: Vec<String>,
+    pub spam_and_trash: Option<bool>,
+    pub max: u32,
+    pub token: Option<&'a str>,
+}
+
+pub struct Page {
+    pub rows: Vec<Value>,
+    /// Empty on the last page.
+    pub token: String,
+}
+
+impl Listing<'_> {
+    pub fn request(&self) -> Request<'static> {
+        self.request_at(self.token)
+    }
+
+    fn request_at(&self, token: Option<&str>) -> Request<'static> {
+        let (method, key, fields) = self.kind.api();
+        let text = self.query.unwrap_or_default();
+        let mut labels: Vec<&str> = self.label_ids.iter().map(String::as_str).collect();
+        if self.kind != Kind::Drafts {
+            labels.extend(query::required_labels(text));
+        }
+        labels.sort_unstable();
+        labels.dedup();
+        let everywhere = self.spam_and_trash == Some(true)
+            || query::reaches_spam_or_trash(text)
+            || labels.iter().any(|label| matches!(*label, "SPAM" | "TRASH"));
+        Request::google(method)
+            .params("q", self.query)
+            .params("labelIds", labels)
+            .params("includeSpamTrash", everywhere.then_some(true))
+            .param("maxResults", self.max)
+            .params("pageToken", token)
+            .param("fields", format!("nextPageToken,{key}({fields})"))
+    }
+
+    /// The first page with anything on it, starting from the `answer` to [`Self::request`].
+    pub fn page(&self, mut answer: Value) -> Result<Page> {
+        let mut empty_pages = 0;
+        loop {
+            let token = answer["nextPageToken"].as_str().unwrap_or_default().to_owned();
+            let items = api::take_list(&mut answer, self.kind.api().1);
+            empty_pages += 1;
+            if !items.is_empty() || token.is_empty() || empty_pages == MOST_EMPTY_PAGES {
+                return Ok(Page { rows: items.iter().map(|item| self.kind.row(item)).collect(), token });
+            }
+            answer = self.request_at(Some(&token)).send_json()?;
+        }
+    }
+
+    /// A page that is too large is asked for again with fewer rows, so that its token skips nothing.
+    fn run(mut self) -> Result<Value> {
+        loop {
+            let Page { rows, token } = self.page(self.request().send_json()?)?;
+            let key = self.kind.api().1;
+            let whole = result(key, &rows, &token);
+            if self.max == 1 || output::fits(&whole) {
+                return Ok(whole);
+            }
+            let fitting = output::largest(rows.len(), |count| result(key, &rows[..count], &token));
+            self.max = (fitting["count"].as_u64().unwrap_or_default() as u32).clamp(1, self.max - 1);
+        }
+    }
+}
+
+pub fn result(key: &str, rows: &[Value], token: &str) -> Value {
+    json!({key: rows, "nextPageToken": token, "count": rows.len(), "has_more": !token.is_empty()})
+}
+
+macro_rules! filtered {
+    ($kind:expr, $args:ident) => {{
+        let labels = $args.labels.unwrap_or_default();
+        Listing {
+            kind: $kind,
+            query: args::given(&$args.query),
+            label_ids: Labels::needed_for(&labels)?.ids(&labels),
+            spam_and_trash: $args.include_spam_trash,
+            max: $args.max,
+            token: args::given(&$args.page_token),
+        }
+    }};
+}
+
+pub fn messages(args: ListMessagesArgs) -> Result<Value> {
+    filtered!(Kind::Messages, args).run()
+}
+
+pub fn threads(args: SearchThreadsArgs) -> Result<Value> {
+    filtered!(Kind::Threads, args).run()
+}
+
+pub fn drafts(args: ListDraftsArgs) -> Result<Value> {
+    let listing = Listing {
+        kind: Kind::Drafts,
+        query: args::given(&args.query),
+        label_ids: Vec::new(),
+        spam_and_trash: args.include_spam_trash,
+        max: args.max,
+        token: args::given(&args.page_token).or(args::given(&args.page)),
+    };
+    listing.run()
+}

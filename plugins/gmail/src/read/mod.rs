@@ -1,0 +1,8 @@
+//! The tools that find and read mail.
+
+mod fit;
+pub mod get;
+pub mod list;
+mod query;
+pub mod search;
+mod view;

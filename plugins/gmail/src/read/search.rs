@@ -1,0 +1,96 @@
+//! `gmail_search`: one round trip for the ids and label names, and one for all the hits.
+
+use gatehouse_sdk::{Reply, Result, Value, args, json};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use mail_parser::DateTime;
+
+use super::fit;
+use super::list::{self, Kind, Listing};
+use super::view::{self, View};
+use crate::api::{self, Answers};
+use crate::labels::Labels;
+use crate::message::{self, Message};
+use crate::tools::SearchArgs;
+
+const RECIPIENTS: [&str; 3] = ["To", "Cc", "Bcc"];
+
+pub fn run(args: SearchArgs) -> Result<Reply> {
+    let view = View::new(args.sanitize_content, args.keep_links, &args.headers)?;
+    let wanted = args.labels.as_deref().unwrap_or_default();
+    let known = Labels::needed_for(wanted)?;
+    let listing = Listing {
+        kind: Kind::Messages,
+        query: Some(args.query.trim()),
+        label_ids: known.ids(wanted),
+        spam_and_trash: args.include_spam_trash,
+        max: args.max,
+        token: args::given(&args.page_token),
+    };
+    let mut answers =
+        Answers::to([listing.request()].into_iter().chain(known.is_empty().then(Labels::request)));
+    let page = listing.page(answers.take()?)?;
+    let labels = if known.is_empty() { answers.take()? } else { known };
+
+    let with_attachments = args.include_body || api::switch("gmail_include_attachments");
+    let recipients: &[&str] = if args.include_recipients { &RECIPIENTS } else { &[] };
+    let request = |hit: &Value| {
+        let id = hit["id"].as_str().unwrap_or_default();
+        let request = if with_attachments {
+            api::get_message(id, "full")
+        } else {
+            api::get_message(id, "metadata")
+                .params("metadataHeaders", ["From", "Subject", "Date"].iter().chain(recipients))
+                .params("metadataHeaders", &view.header_names)
+        };
+        request.param("fields", "id,threadId,labelIds,internalDate,payload")
+    };
+    let mut hits: Vec<Message> = Answers::to(page.rows.iter().map(request)).rest()?;
+    if args.include_body {
+        message::load_bodies(&mut hits)?;
+    }
+
+    let zone = api::zone();
+    let row = |hit: &Message| {
+        let mut row = json!({
+            "id": hit.id,
+            "threadId": hit.thread_id,
+            "date": local_date(&hit.header("Date"), &zone),
+            "internalDateIso": api::rfc3339(&hit.internal_date, &zone),
+            "from": view.header(hit, "From"),
+            "subject": view.header(hit, "Subject"),
+            "labels": hit.label_ids.iter().map(|id| labels.name(id)).collect::<Vec<_>>(),
+            "unsent": view::unsent(hit),
+            "headers": view.chosen_headers(hit),
+            "attachments": with_attachments.then(|| view::attachments(hit)),
+            "body": args.include_body.then(|| view.body(hit)).transpose()?,
+        });
+        for name in recipients {
+            row[name.to_ascii_lowercase()] = view.header(hit, name).into();
+        }
+        Ok(api::without_empty(row))
+    };
+    let rows = hits.iter().map(row).collect::<Result<_>>()?;
+    Ok(fit::rows(rows, 0, |rows| list::result("messages", &rows, &page.token), ""))
+}
+
+/// A Date header in `zone`, or as it was sent if it is no date.
+fn local_date(header: &str, zone: &TimeZone) -> String {
+    let parsed = DateTime::parse_rfc822(header).filter(DateTime::is_valid);
+    match parsed.and_then(|date| Timestamp::from_second(date.to_timestamp()).ok()) {
+        Some(time) => zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string(),
+        None => view::date_as_sent(header).to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_is_shown_in_the_output_zone_or_as_sent() {
+        let zone = TimeZone::get("America/New_York").unwrap();
+        assert_eq!(local_date("Tue, 1 Dec 2026 09:00:00 +0100 (CET)", &zone), "2026-12-01 03:00");
+        assert_eq!(local_date("last week", &zone), "last week");
+    }
+}

@@ -1,0 +1,120 @@
+use mail_parser::MimeHeaders;
+
+use crate::*;
+
+#[test]
+fn a_draft_is_created_listed_read_and_sent() {
+    let (rig, mut host) = start();
+    let created = host.call("gmail_create_draft", letter(json!({"to": ANN, "bcc": "bo@example.com"}))).ok();
+    let (id, message) = (&created["draftId"], &created["message"]);
+    assert!(
+        ["inReplyTo", "references", "replyContextSource"]
+            .iter()
+            .all(|key| created.get(key) == Some(&Value::Null))
+    );
+    let listed = host.call("gmail_list_drafts", json!({})).ok();
+    assert_eq!(
+        listed["drafts"],
+        json!([{"id": id, "messageId": message["id"], "threadId": created["threadId"]}])
+    );
+    let draft = host.call("gmail_get_draft", json!({"draft_id": id})).ok()["draft"].take();
+    assert_eq!((&draft["body"], &draft["headers"]["subject"]), (&json!("Agreed."), &json!("Plan")));
+    assert!(draft["message"]["payload"]["parts"].is_array() && rig.google.sent_mail().is_empty());
+
+    let sent = host.call("gmail_send_draft", json!({"draft_id": id})).ok();
+    assert_eq!(sent["messageId"], last_sent(&rig).id);
+    assert_eq!(rig.google.sent_mail()[0].recipients, ["ann@example.com", "bo@example.com"]);
+    host.call("gmail_get_draft", json!({"draft_id": id})).fails(5, "404");
+}
+
+#[test]
+fn a_deleted_draft_is_gone_and_not_in_trash() {
+    let (rig, mut host) = start();
+    let id = host.call("gmail_create_draft", letter(json!({}))).ok()["draftId"].take();
+    assert_eq!(
+        host.call("gmail_delete_draft", json!({"draft_id": id})).ok(),
+        json!({"deleted": true, "draftId": id})
+    );
+    assert!(rig.google.with_account(|account| account.gmail.messages.is_empty()));
+}
+
+#[test]
+fn g9_a_long_paragraph_is_wrapped_on_the_wire_only_and_gains_html() {
+    let (rig, mut host) = start();
+    let body = "a <b> & c.".repeat(120);
+    let draft = stored_draft(&rig, &host.call("gmail_create_draft", letter(json!({"body": body}))).ok());
+    assert!(draft.raw.split(|byte| *byte == b'\n').all(|line| line.len() <= 79));
+    let parsed = parsed(&draft);
+    assert_eq!(parsed.body_text(0).unwrap(), body);
+    assert!(
+        parsed.html_part(0).unwrap().is_text_html()
+            && parsed.body_html(0).unwrap().contains("a &lt;b&gt; &amp; c.")
+    );
+}
+
+#[test]
+fn g12_an_update_keeps_to_files_and_thread_and_names_the_copies_it_clears() {
+    let (rig, mut host) = start();
+    rig.google.with_account(|account| account.gmail.settings.add_alias("studio@example.com", "Studio", true));
+    let parent = rig.google.add_mail(mail("Plan"));
+    let first = json!({
+        "reply_to_message_id": parent, "cc": "cc@example.com", "bcc": "bcc@example.com", "from": "studio@example.com",
+        "attachments": [{"data_base64": "AAE=", "filename": "a.bin"}],
+    });
+    let id = host.call("gmail_create_draft", letter(first)).ok()["draftId"].take();
+    let second =
+        json!({"draft_id": id, "body": "New", "attachments": [{"data_base64": "Ag==", "filename": "b.bin"}]});
+    let updated = host.call("gmail_update_draft", letter(second));
+    let draft = stored_draft(&rig, &updated.ok());
+    assert_eq!((&updated.ok()["draftId"], &updated.ok()["replyContextSource"]), (&id, &json!("carried")));
+    assert_eq!((addresses(&draft, "To"), &draft.thread_id), (vec!["ann@example.com".to_owned()], &parent));
+    assert_eq!(addresses(&draft, "From"), ["studio@example.com"]);
+    assert_eq!(files(&draft), [("a.bin".to_owned(), vec![0, 1]), ("b.bin".to_owned(), vec![2])]);
+    assert_eq!(
+        (draft.header("Cc"), draft.header("Bcc"), &*parsed(&draft).body_text(0).unwrap()),
+        ("", "", "New")
+    );
+    for phrase in ["held: cc@example.com", "held: bcc@example.com", "reply headers preserved"] {
+        assert!(updated.stderr().contains(phrase), "{}", updated.stderr());
+    }
+    assert!(!updated.stderr().contains("HTML body"), "the old HTML was only the plain text again");
+
+    let third = json!({"draft_id": id, "to": "", "clear_attachments": true, "clear_reply_context": true});
+    let draft = stored_draft(&rig, &host.call("gmail_update_draft", letter(third)).ok());
+    assert_eq!((draft.header("To"), draft.header("In-Reply-To")), ("", ""));
+    assert!(files(&draft).is_empty() && draft.thread_id != parent);
+}
+
+#[test]
+fn an_inline_picture_stays_inline_only_while_there_is_html() {
+    let (rig, mut host) = start();
+    let raw = "Subject: Plan\r\nContent-Type: multipart/related; boundary=b\r\n\r\n\
+        --b\r\nContent-Type: text/html\r\n\r\n<img src=\"cid:logo\">\r\n\
+        --b\r\nContent-Type: image/png; name=logo.png\r\nContent-ID: <logo>\r\n\r\nPNG\r\n--b--\r\n";
+    let id = stored(&rig, &rig.google.add_mail(Mail::raw(raw).labels(&["DRAFT"]))).draft_id;
+    for (html, content_id) in [(Some("<p><img src=\"cid:logo\">"), Some("logo")), (None, None)] {
+        let updated = host.call("gmail_update_draft", letter(json!({"draft_id": id, "body_html": html})));
+        let draft = stored_draft(&rig, &updated.ok());
+        assert_eq!(parsed(&draft).attachment(0).unwrap().content_id(), content_id);
+        assert_eq!(files(&draft), [("logo.png".to_owned(), b"PNG".to_vec())]);
+        assert_eq!(updated.stderr().contains("draft has an HTML body"), html.is_none());
+    }
+}
+
+#[test]
+fn an_update_can_quote_and_answer_all_from_the_drafts_own_thread() {
+    let (rig, mut host) = start();
+    let parent = rig.google.add_mail(mail("Plan").cc("bo@example.com"));
+    let id = host.call("gmail_create_draft", letter(json!({"thread_id": parent}))).ok()["draftId"].take();
+    let updated =
+        host.call("gmail_update_draft", letter(json!({"draft_id": id, "quote": true, "reply_all": true})));
+    let draft = stored_draft(&rig, &updated.ok());
+    assert_eq!(addresses(&draft, "Cc"), ["bo@example.com"]);
+    assert!(parsed(&draft).body_text(0).unwrap().ends_with("> Hello"));
+
+    let alone = host.call("gmail_create_draft", letter(json!({}))).ok()["draftId"].take();
+    let mut update = |more| host.call("gmail_update_draft", letter(with(json!({"draft_id": alone}), more)));
+    update(json!({"quote": true})).fails(2, "--quote requires");
+    update(json!({"thread_id": parent, "clear_reply_context": true}))
+        .fails(2, "use only one of --clear-reply-context");
+}
