@@ -16,6 +16,8 @@ struct Clock {
     at: Instant,
     /// Since when the clock has stood still, and for how many holders.
     paused: Option<(Instant, usize)>,
+    /// Until when time has been given back.
+    refunded: Instant,
 }
 
 /// While one of these lives, the call's time does not run.
@@ -23,7 +25,8 @@ pub struct Paused<'a>(&'a Deadline);
 
 impl Deadline {
     pub fn after(timeout: Duration) -> Self {
-        Self { timeout, clock: Mutex::new(Clock { at: Instant::now() + timeout, paused: None }) }
+        let now = Instant::now();
+        Self { timeout, clock: Mutex::new(Clock { at: now + timeout, paused: None, refunded: now }) }
     }
 
     pub fn remaining(&self) -> Duration {
@@ -35,6 +38,16 @@ impl Deadline {
     pub fn restart(&self) {
         let mut clock = lock(&self.clock);
         clock.at = clock.now() + self.timeout;
+    }
+
+    /// Gives back the time from `since` to now, once however many transfers shared it. Unlike a pause, this
+    /// lets the call time out when a transfer stops moving.
+    pub fn refund(&self, since: Instant) {
+        let mut clock = lock(&self.clock);
+        let now = clock.now();
+        let spent = now.saturating_duration_since(since.max(clock.refunded));
+        clock.at += spent;
+        clock.refunded = now;
     }
 
     pub fn pause(&self) -> Paused<'_> {

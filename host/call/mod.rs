@@ -3,6 +3,7 @@
 mod deadline;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::Result;
 pub use deadline::Deadline;
@@ -12,9 +13,11 @@ use tokio_util::sync::CancellationToken;
 use crate::auth::Credentials;
 use crate::catalog::{Catalog, Runner, Tool, arguments};
 use crate::config::Settings;
+use crate::egress::temporary::TemporaryLinks;
 use crate::egress::web::Web;
 use crate::egress::{Egress, Lanes, Usage};
 use crate::failure::{Exit, Failure};
+use crate::files::FilePolicy;
 use crate::output::{Envelope, Presenter, Reply};
 use crate::policy::{self, Policy, Rules};
 use crate::sandbox::Sandbox;
@@ -24,6 +27,8 @@ pub struct Gateway {
     pub settings: Settings,
     pub catalog: Catalog,
     pub rules: Rules,
+    /// For accounts that have no file policy of their own.
+    pub files: Arc<FilePolicy>,
     pub sandbox: Sandbox,
     pub egress: Egress,
 }
@@ -32,6 +37,7 @@ pub struct Gateway {
 pub struct Account {
     pub credentials: Credentials,
     pub policy: Policy,
+    pub files: Arc<FilePolicy>,
     pub lanes: Lanes,
 }
 
@@ -58,6 +64,7 @@ pub struct Call {
     pub caller: Caller,
     pub deadline: Deadline,
     pub usage: Usage,
+    pub links: TemporaryLinks,
     notes: Mutex<Vec<String>>,
 }
 
@@ -78,17 +85,21 @@ impl From<Failure> for Stop {
 }
 
 impl Account {
-    pub fn new(credentials: Credentials, policy: Policy) -> Arc<Self> {
-        Arc::new(Self { credentials, policy, lanes: Lanes::default() })
+    pub fn new(credentials: Credentials, mut policy: Policy, files: Arc<FilePolicy>) -> Arc<Self> {
+        policy.files = files.offer();
+        Arc::new(Self { credentials, policy, files, lanes: Lanes::default() })
     }
 }
 
 impl Gateway {
-    pub fn new(settings: Settings, catalog: Catalog, rules: Rules) -> Result<Arc<Self>> {
+    pub fn new(settings: Settings, catalog: Catalog, rules: Rules, files: FilePolicy) -> Result<Arc<Self>> {
         let sandbox = Sandbox::new(Some(&settings.paths.cache));
-        let egress =
-            Egress::new(settings.google_endpoint.clone(), Web::new(settings.plugins.allowed_origins.clone()));
-        Ok(Arc::new(Self { settings, catalog, rules, sandbox, egress }))
+        let egress = Egress::new(
+            settings.google_endpoint.clone(),
+            Web::new(settings.plugins.allowed_origins.clone()),
+            settings.calendar_concurrency,
+        );
+        Ok(Arc::new(Self { settings, catalog, rules, files: Arc::new(files), sandbox, egress }))
     }
 
     /// Runs `tool`, which the caller's policy offers.
@@ -98,14 +109,8 @@ impl Gateway {
         arguments: Map<String, Value>,
         caller: Caller,
     ) -> Envelope {
-        let call = Arc::new(Call {
-            gateway: self.clone(),
-            tool: tool.clone(),
-            caller,
-            deadline: Deadline::after(self.settings.timeout),
-            usage: Usage::default(),
-            notes: Mutex::default(),
-        });
+        let call = Arc::new(Call::new(self, tool, caller, self.settings.timeout));
+        let _withdrawal = call.links.guard();
         let outcome = tokio::select! {
             biased;
             () = call.caller.cancelled.cancelled() => {
@@ -114,12 +119,36 @@ impl Gateway {
             () = call.deadline.passed() => Err(call.interrupted(call.timed_out())),
             outcome = call.run(arguments) => outcome,
         };
+        call.links.withdraw().await.iter().for_each(|warning| call.note(warning));
         let notes = std::mem::take(&mut *lock(&call.notes));
         call.presenter().present(outcome, notes)
     }
 }
 
 impl Call {
+    fn new(gateway: &Arc<Gateway>, tool: &Arc<Tool>, caller: Caller, timeout: Duration) -> Self {
+        Self {
+            gateway: gateway.clone(),
+            tool: tool.clone(),
+            caller,
+            deadline: Deadline::after(timeout),
+            usage: Usage::default(),
+            links: TemporaryLinks::default(),
+            notes: Mutex::default(),
+        }
+    }
+
+    /// For requests that the host makes to clean up after `tool`. No caller can cancel them.
+    pub fn chore(
+        gateway: &Arc<Gateway>,
+        tool: &Arc<Tool>,
+        account: &Arc<Account>,
+        timeout: Duration,
+    ) -> Self {
+        let caller = Caller { account: account.clone(), cancelled: CancellationToken::new(), progress: None };
+        Self::new(gateway, tool, caller, timeout)
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.gateway.settings
     }

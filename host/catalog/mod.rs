@@ -58,6 +58,7 @@ impl Catalog {
     /// The built-in plugins and those that `settings` adds.
     pub fn load(settings: &Settings) -> Result<Self> {
         let mut catalog = Self::built_in()?;
+        catalog.tools.extend(crate::files::maintenance::tools()?.map(Arc::new));
         plugin::add_all(&mut catalog, settings)?;
         Ok(catalog)
     }

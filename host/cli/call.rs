@@ -7,8 +7,10 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
+use super::bar::Bar;
 use super::{Launch, launch, print};
 use crate::call::Caller;
+use crate::egress::temporary;
 
 #[derive(clap::Args)]
 pub struct Command {
@@ -26,8 +28,11 @@ impl Command {
         let account = launch::account(&gateway)?;
         let tool = account.policy.find(&gateway.catalog, &self.tool)?;
         let arguments = self.arguments()?;
-        let caller = Caller { account: account.clone(), cancelled: cancel_on_interrupt(), progress: None };
+        temporary::withdraw_abandoned(gateway.clone(), account.clone()).await;
+        let (bar, progress) = Bar::start().unzip();
+        let caller = Caller { account: account.clone(), cancelled: cancel_on_interrupt(), progress };
         let envelope = gateway.call(tool, arguments, caller).await;
+        drop(bar);
         print(format_args!("{:#}", envelope.json))?;
         Ok(envelope.exit_code.into())
     }

@@ -37,6 +37,9 @@ pub struct Flags {
     #[arg(long, short = 'n', aliases = ["noop", "preview", "dryrun"], global = true, help_heading = "Permissions")]
     pub dry_run: bool,
 
+    #[command(flatten)]
+    pub files: crate::files::Flags,
+
     /// The stored OAuth client to use
     #[arg(long, global = true, value_name = "NAME", help_heading = "Sign-in", hide_short_help = true)]
     pub client: Option<String>,

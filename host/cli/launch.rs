@@ -1,5 +1,6 @@
 //! What every subcommand starts from.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -9,7 +10,8 @@ use super::Flags;
 use crate::auth::Credentials;
 use crate::call::{Account, Gateway};
 use crate::catalog::Catalog;
-use crate::config::Settings;
+use crate::config::{Settings, Var};
+use crate::files::{FilePolicy, Mode};
 use crate::policy::{Inputs, Rules};
 
 /// A safety profile's name or YAML, fixed when the program was built.
@@ -51,7 +53,18 @@ impl Launch {
         let catalog = Catalog::load(&self.settings)?;
         let rules = self.rules(&catalog)?;
         let settings = Settings { dry_run: rules.dry_run(), ..self.settings.clone() };
-        Gateway::new(settings, catalog, rules)
+        Gateway::new(settings, catalog, rules, self.file_policy()?)
+    }
+
+    fn file_policy(&self) -> Result<FilePolicy> {
+        // gog's server reads and writes no local file, and switching from it widens nothing.
+        let as_gog = self.flags.is_gog_form() || self.settings.config.is_inherited("mcp");
+        let default = if as_gog { Mode::Off } else { Mode::Roots };
+        let profiles = self.flags.policy.safety_profile.iter().cloned();
+        let profiles = profiles.chain(self.settings.variables.text(Var::SafetyProfile)).map(PathBuf::from);
+        let protected =
+            profiles.filter(|path| path.is_file()).chain(self.settings.plugins.directories.clone());
+        self.flags.files.policy(&self.settings, default, protected.collect())
     }
 }
 
@@ -65,5 +78,5 @@ pub fn account(gateway: &Gateway) -> Result<Arc<Account>> {
         direct || address.is_some() || !gateway.rules.varies_by_account(),
         "resolve account for MCP policy: missing --account"
     );
-    Ok(Account::new(credentials, gateway.rules.for_account(address.as_deref())?))
+    Ok(Account::new(credentials, gateway.rules.for_account(address.as_deref())?, gateway.files.clone()))
 }

@@ -1,5 +1,6 @@
 //! The command line: [`Flags`] are parsed, a [`Launch`] resolves them, and a subcommand runs.
 
+mod bar;
 mod call;
 mod explain;
 mod flags;
@@ -18,6 +19,7 @@ pub use flags::{Flags, Format};
 pub use launch::Launch;
 pub use print::{print, table};
 
+use crate::egress::temporary;
 use crate::mcp;
 
 pub async fn run(flags: Flags) -> Result<ExitCode> {
@@ -43,6 +45,7 @@ async fn serve_stdio(launch: &Launch) -> Result<ExitCode> {
         return list::tools(&gateway.catalog, &account.policy, launch.flags.format());
     }
     account.policy.admit_server(&gateway.catalog)?;
+    tokio::spawn(temporary::withdraw_abandoned(gateway.clone(), account.clone()));
     mcp::stdio::serve(mcp::Server { gateway, account }).await?;
     Ok(ExitCode::SUCCESS)
 }

@@ -21,6 +21,7 @@ use crate::output::Projection;
 pub const HIDDEN: &str = "(hidden)";
 
 const DEFAULT_OUTPUT_BYTES: i64 = 102_400;
+const DEFAULT_CALENDAR_CONCURRENCY: i64 = 20;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -39,6 +40,8 @@ pub struct Settings {
     pub dry_run: bool,
     pub timeout: Duration,
     pub max_output_bytes: usize,
+    /// Calendar requests in flight at once, over all accounts.
+    pub calendar_concurrency: usize,
     pub projection: Projection,
     /// Whether short table cells get markers too.
     pub wrap_cells: bool,
@@ -68,6 +71,8 @@ impl Settings {
             Some(bytes) => bytes,
             None => variables.parse(Var::MaxOutputBytes)?.unwrap_or(DEFAULT_OUTPUT_BYTES),
         };
+        let calendar_concurrency =
+            variables.parse(Var::CalendarConcurrency)?.unwrap_or(DEFAULT_CALENDAR_CONCURRENCY);
         Ok(Self {
             account: text(&flags.account, Var::Account),
             client: text(&flags.client, Var::Client),
@@ -78,6 +83,7 @@ impl Settings {
             dry_run: flags.dry_run,
             timeout: Duration::from_secs(positive("--timeout-seconds", flags.timeout_seconds)?.into()),
             max_output_bytes: positive("--max-output-bytes", output_bytes)? as usize,
+            calendar_concurrency: calendar_concurrency.clamp(1, 1000) as usize,
             projection: Projection::new(flags.results_only, &flags.select),
             wrap_cells: flags.wrap_untrusted
                 || flags.is_gog_form()

@@ -123,11 +123,9 @@ fn outgoing(egress: &Egress, reads: &[Numbered]) -> Outgoing<'static> {
     };
     let body = reads.iter().map(part).collect::<String>() + &format!("--{boundary}--\r\n");
     Outgoing {
-        method,
-        verb: "POST",
-        url: egress.url(method.origin, endpoint(method.api()).unwrap_or_default()),
         body: Some((format!("multipart/mixed; boundary={boundary}"), body.into())),
         parts: reads.len() as u32,
+        ..Outgoing::new(method, "POST", egress.url(method.origin, endpoint(method.api()).unwrap_or_default()))
     }
 }
 

@@ -5,7 +5,8 @@ use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use reqwest::{Client, ClientBuilder, redirect};
-use url::Url;
+use tokio::sync::Semaphore;
+use url::{Position, Url};
 
 use super::web::Web;
 use crate::call::lock;
@@ -27,11 +28,14 @@ pub struct Egress {
     /// The APIs whose batch endpoint has turned out to be missing.
     pub(super) unbatched: Mutex<HashSet<&'static str>>,
     pub web: Web,
+    /// Room for Calendar requests, which all accounts share: one call can fan out over many calendars.
+    pub(super) calendar_lanes: Semaphore,
 }
 
 impl Egress {
-    pub fn new(endpoint: Option<Url>, web: Web) -> Self {
-        Self { endpoint, client: Mutex::default(), unbatched: Mutex::default(), web }
+    pub fn new(endpoint: Option<Url>, web: Web, calendar_concurrency: usize) -> Self {
+        let calendar_lanes = Semaphore::new(calendar_concurrency);
+        Self { endpoint, client: Mutex::default(), unbatched: Mutex::default(), web, calendar_lanes }
     }
 
     /// Where to send a request for `target` (a path and query) at one of Google's origins.
@@ -39,6 +43,15 @@ impl Egress {
         let origin =
             self.endpoint.as_ref().map_or(origin, |endpoint| endpoint.as_str().trim_end_matches('/'));
         format!("{origin}{target}")
+    }
+
+    /// Where to send a request for an address that Google gave, if it is at one of the `allowed` hosts.
+    pub fn link(&self, link: &Url, allowed: fn(&str) -> bool) -> Option<String> {
+        let is_google =
+            link.scheme() == "https" && link.port().is_none() && link.domain().is_some_and(allowed);
+        let is_endpoint = self.endpoint.as_ref().is_some_and(|endpoint| endpoint.origin() == link.origin());
+        let target = &link[Position::BeforePath..Position::AfterQuery];
+        (is_google || is_endpoint).then(|| self.url(&link.origin().ascii_serialization(), target))
     }
 
     pub fn client(&self) -> Result<Client, Failure> {

@@ -11,6 +11,7 @@ use super::Response;
 use crate::failure::{Category, Exit, Failure};
 use crate::google::Method;
 
+const UNKNOWN_PREFIX: &str = "outcome unknown: ";
 const UNKNOWN_OUTCOME: &str = "The request reached Google and was not repeated. Check whether it took effect \
                                (search Sent or Drafts, list the folder, or read the item) before trying again.";
 
@@ -29,6 +30,24 @@ pub enum Retry {
     RateLimited,
     /// A read, or a request that never left.
     Transient,
+    /// A transfer that can go on where it stopped, and is worth more patience.
+    Resumable,
+}
+
+impl Attempt {
+    /// For a write that is safe to repeat whatever came of it.
+    pub fn harmless(mut self) -> Self {
+        if std::mem::take(&mut self.failure.outcome_unknown) {
+            self.failure.message = self.failure.message.trim_start_matches(UNKNOWN_PREFIX).to_owned();
+            self.failure.hint = Some("Nothing has changed. Try again.".into());
+            self.retry = Retry::Transient;
+        }
+        self
+    }
+
+    pub fn resumable(self) -> Self {
+        if self.retry == Retry::Transient { Self { retry: Retry::Resumable, ..self } } else { self }
+    }
 }
 
 impl From<Failure> for Attempt {
@@ -51,13 +70,18 @@ pub fn of_transport(method: &Method, error: reqwest::Error) -> Attempt {
     transient(failure, never_left || method.class == Class::Read)
 }
 
-fn transient(mut failure: Failure, safe_to_repeat: bool) -> Attempt {
+fn transient(failure: Failure, safe_to_repeat: bool) -> Attempt {
     if safe_to_repeat {
         return Attempt { failure, retry: Retry::Transient, wait: None };
     }
-    failure.message = format!("outcome unknown: {}", failure.message);
+    unknown(failure).into()
+}
+
+/// The failure of a write that may have been applied.
+pub fn unknown(mut failure: Failure) -> Failure {
+    failure.message = format!("{UNKNOWN_PREFIX}{}", failure.message);
     failure.outcome_unknown = true;
-    failure.with_hint(UNKNOWN_OUTCOME).into()
+    failure.with_hint(UNKNOWN_OUTCOME)
 }
 
 pub fn of_response(method: &Method, response: &Response) -> Attempt {

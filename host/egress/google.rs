@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use gatehouse_packer::Class;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -26,6 +27,8 @@ pub struct GoogleRequest {
     pub media: Option<Media>,
     pub sink: Option<Sink>,
     pub temporary: bool,
+    /// The MIME type whose export link is to be followed.
+    pub export: Option<String>,
 }
 
 impl GoogleRequest {
@@ -41,10 +44,13 @@ impl GoogleRequest {
         if media.is_some() && !method.uploads {
             return Err(misfit("takes no upload"));
         }
+        if sink.is_some() && method.class != Class::Read {
+            return Err(misfit("is a write, whose answer cannot go to a file"));
+        }
         let body = json.map(|json| serde_json::from_str(&json).ok().filter(Value::is_object));
         let body =
             body.map(|body| body.ok_or_else(|| misfit("needs a JSON object as its body"))).transpose()?;
-        Ok(Self { method, params: check_params(method, params)?, body, media, sink, temporary })
+        Ok(Self { method, params: check_params(method, params)?, body, media, sink, temporary, export: None })
     }
 
     pub fn param(&self, name: &str) -> Option<&str> {
@@ -53,7 +59,7 @@ impl GoogleRequest {
 
     /// Whether the answer is a file's content rather than JSON.
     pub fn is_download(&self) -> bool {
-        self.param("alt").is_some() || self.method.id == "drive.files.export"
+        self.param("alt").is_some() || self.export.is_some() || self.method.id == "drive.files.export"
     }
 
     /// The path and query.

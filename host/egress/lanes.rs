@@ -2,6 +2,7 @@
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+use super::Egress;
 use crate::google::Method;
 
 /// Gmail answers 429 to more concurrent requests than about this, even on an idle mailbox.
@@ -22,9 +23,12 @@ impl Default for Lanes {
 
 impl Lanes {
     /// Room for one HTTP request that holds `parts` calls. Google runs a batch's parts concurrently.
-    pub async fn enter(&self, method: &Method, parts: u32) -> SemaphorePermit<'_> {
-        let (lanes, width) =
-            if method.api() == "gmail" { (&self.gmail, GMAIL_LANES) } else { (&self.other, OTHER_LANES) };
+    pub async fn enter<'a>(&'a self, egress: &'a Egress, method: &Method, parts: u32) -> SemaphorePermit<'a> {
+        let (lanes, width) = match method.api() {
+            "gmail" => (&self.gmail, GMAIL_LANES),
+            "calendar" => (&egress.calendar_lanes, 1),
+            _ => (&self.other, OTHER_LANES),
+        };
         lanes.acquire_many(parts.min(width)).await.expect("the semaphore is never closed")
     }
 }

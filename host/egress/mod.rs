@@ -3,12 +3,18 @@
 
 mod batch;
 mod client;
+mod download;
 mod errors;
+mod export;
 mod google;
 mod lanes;
+mod media;
+mod meter;
 mod request;
+mod resumable;
 mod retry;
 mod send;
+pub mod temporary;
 mod upload;
 mod usage;
 pub mod web;
@@ -71,6 +77,7 @@ pub async fn fetch(call: &Call, requests: Vec<Request>) -> Result<Vec<Answer>, S
                 Ok(write) if previewing && !write.is_read() => {
                     return Err(Stop::DryRun { would_send: Some(write.preview(call)) });
                 }
+                Ok(Admitted::Google(request)) if request.temporary => temporary::grant(call, request).await,
                 Ok(request) => request.send(call).await,
                 Err(refusal) => Err(refusal),
             });
@@ -86,7 +93,8 @@ pub async fn fetch(call: &Call, requests: Vec<Request>) -> Result<Vec<Answer>, S
     Ok(answers)
 }
 
-fn admit(call: &Call, request: Request) -> Result<Admitted, Failure> {
+fn admit(call: &Call, mut request: Request) -> Result<Admitted, Failure> {
+    let export = export::rewrite(&mut request);
     let tool = &call.tool;
     if let Target::Web { method, url } = &request.target {
         return WebRequest::new(tool, method, url, &request).map(Admitted::Web);
@@ -99,7 +107,9 @@ fn admit(call: &Call, request: Request) -> Result<Admitted, Failure> {
             .quoting(id)
             .with_hint("Nothing was sent. The plugin's author must list the method under @uses.")
     })?;
-    let request = GoogleRequest::new(method, request)?;
+    let mut request = GoogleRequest::new(method, request)?;
+    request.export = export;
+    temporary::check(&request)?;
     call.account().policy.admit_request(tool, method, method.class)?;
     Ok(Admitted::Google(request))
 }

@@ -22,6 +22,7 @@ impl Backoff {
         let (first_wait, most_retries) = match retry {
             Retry::Never => return Err(failure),
             Retry::RateLimited => (Duration::from_secs(1), 3),
+            Retry::Resumable => (Duration::from_millis(250), 6),
             Retry::Transient => (Duration::from_millis(250), 2),
         };
         let doubled = (first_wait * 2_u32.pow(self.retries)).mul_f64(1.0 + fastrand::f64() / 4.0);

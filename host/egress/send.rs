@@ -5,9 +5,11 @@ use futures_util::future::join_all;
 use gatehouse_packer::Class;
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE};
 
+use super::download::Download;
 use super::errors::{self, Attempt};
+use super::meter::{Meter, Part};
 use super::retry::Backoff;
-use super::{Answer, GoogleRequest, Response, upload};
+use super::{Answer, GoogleRequest, Response, export, resumable, upload};
 use crate::auth::Token;
 use crate::call::Call;
 use crate::failure::Failure;
@@ -23,20 +25,56 @@ pub struct Outgoing<'a> {
     pub body: Option<(String, Bytes)>,
     /// How many calls it holds.
     pub parts: u32,
+    pub headers: Vec<(&'static str, String)>,
+    /// Whether it goes without the token.
+    pub anonymous: bool,
+    /// Whether it is safe to repeat although its method writes.
+    pub harmless: bool,
+    /// Whether a redirect is an answer rather than a failure.
+    pub redirects: bool,
+    /// Watches the body leave.
+    pub metered: Option<(&'a Meter<'a>, Part)>,
+    /// Takes the body of a successful answer.
+    pub download: Option<&'a Download<'a>>,
+}
+
+impl<'a> Outgoing<'a> {
+    pub fn new(method: &'static Method, verb: &'a str, url: String) -> Self {
+        Self {
+            method,
+            verb,
+            url,
+            body: None,
+            parts: 1,
+            headers: Vec::new(),
+            anonymous: false,
+            harmless: false,
+            redirects: false,
+            metered: None,
+            download: None,
+        }
+    }
 }
 
 pub async fn one(call: &Call, request: &GoogleRequest) -> Answer {
-    let outgoing = Outgoing {
-        method: request.method,
-        verb: request.method.verb,
-        url: call.gateway.egress.url(request.method.origin, &upload::target(request)),
-        body: upload::body(request)?.map(|(content_type, bytes)| (content_type, bytes.into())),
-        parts: 1,
+    let answer = match (&request.export, &request.media) {
+        (Some(mime_type), _) => export::follow(call, request, mime_type).await,
+        (_, Some(media)) if media.is_resumable() => resumable::send(call, request, media).await,
+        _ => whole(call, request).await,
     };
-    with_retries(call, &outgoing).await.map_err(|mut failure| {
+    answer.map_err(|mut failure| {
         failure.resource = request.resource();
         failure
     })
+}
+
+async fn whole(call: &Call, request: &GoogleRequest) -> Answer {
+    let meter = request.media.as_ref().map(|_| Meter::new(call, "uploading"));
+    let download = request.sink.as_ref().map(|sink| Download::new(call, sink));
+    let outgoing = upload::outgoing(call, request)?;
+    let total = outgoing.body.as_ref().map_or(0, |(_, bytes)| bytes.len() as u64);
+    let metered = meter.as_ref().map(|meter| (meter, Part { offset: 0, total, resumable: false }));
+    with_retries(call, &Outgoing { metered, download: download.as_ref(), ..outgoing }).await
 }
 
 /// Sends numbered reads concurrently.
@@ -51,8 +89,11 @@ pub async fn with_retries(call: &Call, outgoing: &Outgoing<'_>) -> Answer {
     let mut refreshed = false;
     loop {
         let token = credentials.token(call, outgoing.method).await?;
-        let attempt = match exchange(call, outgoing, &token).await {
+        let attempt = match exchange(call, outgoing, (!outgoing.anonymous).then_some(&token)).await {
             Ok(response) if response.is_success() => return Ok(response),
+            Ok(response) if outgoing.redirects && (300..400).contains(&response.status) => {
+                return Ok(response);
+            }
             Ok(response) => errors::of_response(outgoing.method, &response),
             Err(attempt) => attempt,
         };
@@ -62,16 +103,37 @@ pub async fn with_retries(call: &Call, outgoing: &Outgoing<'_>) -> Answer {
             }
             return Err(credentials.explain_rejection(attempt.failure));
         }
+        if outgoing.download.is_some_and(Download::advanced) {
+            backoff = Backoff::default();
+        }
+        let attempt = match outgoing.download.and_then(Download::range) {
+            Some(_) => attempt.resumable(),
+            None if outgoing.harmless => attempt.harmless(),
+            None => attempt,
+        };
         tokio::time::sleep(backoff.next(attempt, call.deadline.remaining())?).await;
     }
 }
 
-async fn exchange(call: &Call, outgoing: &Outgoing<'_>, token: &Token) -> Result<Response, Attempt> {
+/// One try.
+pub async fn exchange(
+    call: &Call,
+    outgoing: &Outgoing<'_>,
+    token: Option<&Token>,
+) -> Result<Response, Attempt> {
     let verb =
         outgoing.verb.parse().map_err(|_| Failure::internal("the method table has a bad HTTP verb"))?;
-    let mut request = call.gateway.egress.client()?.request(verb, &outgoing.url).bearer_auth(token.secret());
-    if let Some(project) = &call.settings().quota_project {
-        request = request.header("x-goog-user-project", project);
+    let mut request = call.gateway.egress.client()?.request(verb, &outgoing.url);
+    if let Some(token) = token {
+        request = request.bearer_auth(token.secret());
+        if let Some(project) = &call.settings().quota_project {
+            request = request.header("x-goog-user-project", project);
+        }
+    }
+    for (name, value) in
+        outgoing.headers.iter().cloned().chain(outgoing.download.into_iter().flat_map(Download::headers))
+    {
+        request = request.header(name, value);
     }
     request = match &outgoing.body {
         Some((content_type, bytes)) => request.header(CONTENT_TYPE, content_type).body(bytes.clone()),
@@ -79,12 +141,19 @@ async fn exchange(call: &Call, outgoing: &Outgoing<'_>, token: &Token) -> Result
         None if outgoing.verb != "GET" => request.header(CONTENT_LENGTH, 0),
         None => request,
     };
-    let _lane = call.account().lanes.enter(outgoing.method, outgoing.parts).await;
+    let _lane = call.account().lanes.enter(&call.gateway.egress, outgoing.method, outgoing.parts).await;
     if outgoing.method.class != Class::Read {
         call.usage.record_write();
     }
     let broken = |error| errors::of_transport(outgoing.method, error);
-    let mut response = request.send().await.map_err(broken)?;
+    let sent = match outgoing.metered.zip(outgoing.body.as_ref()) {
+        Some(((meter, part), (_, bytes))) => meter.send(request, bytes.clone(), part).await?,
+        None => request.send().await,
+    };
+    let mut response = sent.map_err(broken)?;
+    if let Some(download) = outgoing.download.filter(|_| response.status().is_success()) {
+        download.receive(outgoing.method, &mut response).await?;
+    }
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(broken)? {
         call.usage.count_bytes(chunk.len())?;

@@ -36,7 +36,7 @@ impl ServerHandler for Server {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("gatehouse", env!("CARGO_PKG_VERSION")))
             .with_instructions(
-                [INSTRUCTIONS]
+                [INSTRUCTIONS, &self.account.files.instructions()]
                     .into_iter()
                     .chain(self.gateway.catalog.complaints())
                     .collect::<Vec<_>>()

@@ -29,12 +29,14 @@ use crate::call::{Account, Gateway};
 use crate::catalog::{Catalog, Tool};
 use crate::config::Config;
 use crate::failure::Failure;
+use crate::files::Offer;
 use crate::google::Method;
 
 #[derive(Clone, Debug)]
 pub struct Policy {
     grant: Grant,
     limits: Arc<Limits>,
+    pub files: Offer,
 }
 
 impl Policy {
@@ -56,6 +58,10 @@ impl Policy {
             self.grant.tools.iter().chain(&self.limits.filters).find(|filter| !filter.matches(tool))
         {
             return Err(format!("it matches no selector of {}", filter.source));
+        }
+        self.files.admit(tool)?;
+        if Offer::is_only_grant(tool) && !(self.limits.readonly && tool.writes()) {
+            return Ok("FILE_MAINTENANCE_TOOLS allows it".to_owned());
         }
         self.grants(&tool.needs)?;
         Ok(match (&self.grant.origin, tool.writes()) {
@@ -125,7 +131,10 @@ impl Policy {
     /// The guards that stop an offered tool before it runs.
     pub fn admit_call(&self, tool: &Tool) -> Result<(), Failure> {
         self.commands().try_for_each(|commands| commands.admit_tool(tool))?;
-        tool.needs.iter().try_for_each(|class| self.admit_class(tool, *class))
+        tool.needs
+            .iter()
+            .filter(|_| !Offer::is_only_grant(tool))
+            .try_for_each(|class| self.admit_class(tool, *class))
     }
 
     /// Whether `tool` may send a request of `method` that has `class`.

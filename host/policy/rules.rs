@@ -91,7 +91,7 @@ impl Rules {
     }
 
     fn policy(&self, grant: &Grant) -> Policy {
-        Policy { grant: grant.clone(), limits: self.limits.clone() }
+        Policy { grant: grant.clone(), limits: self.limits.clone(), files: Default::default() }
     }
 }
 

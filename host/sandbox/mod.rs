@@ -68,10 +68,11 @@ impl Sandbox {
             Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
         });
 
+        store.data_mut().prepare_saving(arguments)?;
         let args =
             call.tool.spec.args.as_ref().map(|record| values::of_record(&mut store, record, arguments));
         match invoke(&mut store, &linked, args.transpose()?).await {
-            Ok(Ok(reply)) => Ok(reply.finish(call)?),
+            Ok(Ok(reply)) => store.data_mut().deliver(reply).await,
             Ok(Err(failure)) => Err(failure.into()),
             Err(error) => Err(match stopped(&error, store.data_mut()) {
                 Stop::Failed(failure) => call.interrupted(failure).into(),

@@ -8,6 +8,7 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 use super::limits::{self, Limiter};
 use crate::call::{Call, Stop};
+use crate::files::{Destination, Scope};
 
 pub struct State {
     pub call: Arc<Call>,
@@ -15,8 +16,10 @@ pub struct State {
     pub limiter: Limiter,
     /// Set by an import that ends the call, just before it traps.
     pub stop: Option<Stop>,
-    /// Whether the reply goes to `dest_path`.
-    pub saving: bool,
+    /// Made for the first path argument.
+    pub files: Option<Arc<Scope>>,
+    /// The `dest_path` to which the reply goes.
+    pub saving: Option<Destination>,
     pub logged_bytes: usize,
     pub last_log: Option<String>,
     /// Built when a plugin first uses WASI, with what it has written to stderr.
@@ -28,7 +31,17 @@ impl State {
         let mut table = ResourceTable::new();
         table.set_max_capacity(limits::MAX_HANDLES);
         let limiter = Limiter::default();
-        Self { call, table, limiter, stop: None, saving: false, logged_bytes: 0, last_log: None, wasi: None }
+        Self {
+            call,
+            table,
+            limiter,
+            stop: None,
+            files: None,
+            saving: None,
+            logged_bytes: 0,
+            last_log: None,
+            wasi: None,
+        }
     }
 
     /// Ends the call with `stop`, whatever the plugin does next.

@@ -42,19 +42,19 @@ impl Host for State {
     }
 
     fn output_budget(&mut self) -> Result<u64> {
-        Ok(if self.saving { SAVED_BUDGET } else { self.call.settings().max_output_bytes as u64 })
+        Ok(if self.saving.is_some() { SAVED_BUDGET } else { self.call.settings().max_output_bytes as u64 })
     }
 
     fn output_size(&mut self, json: String) -> Result<u64> {
         // A saved reply is not marked, and one that is too large already need not be parsed to know it.
-        if self.saving || json.len() > self.call.settings().max_output_bytes {
+        if self.saving.is_some() || json.len() > self.call.settings().max_output_bytes {
             return Ok(json.len() as u64);
         }
         Ok(serde_json::from_str(&json).map_or(json.len(), |json| self.call.presenter().size(json)) as u64)
     }
 
     fn saving(&mut self) -> Result<bool> {
-        Ok(self.saving)
+        Ok(self.saving.is_some())
     }
 
     fn log(&mut self, message: String) -> Result<()> {

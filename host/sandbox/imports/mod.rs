@@ -5,6 +5,7 @@ mod failure;
 mod files;
 mod http;
 mod reply;
+mod saving;
 
 pub use files::open;
 pub use reply::Draft;
@@ -17,7 +18,12 @@ use crate::failure::Failure;
 wasmtime::component::bindgen!({
     path: "wit",
     world: "imports",
-    imports: { "gatehouse:plugin/http.fetch": async | trappable, default: trappable },
+    imports: {
+        "gatehouse:plugin/http.fetch": async | trappable,
+        "gatehouse:plugin/types.[method]source.md5": async | trappable,
+        "gatehouse:plugin/types.[method]sink.commit": async | trappable,
+        default: trappable,
+    },
     with: {
         "gatehouse:plugin/types.reply": Draft,
         "gatehouse:plugin/types.failure": crate::failure::Failure,

@@ -1,5 +1,6 @@
 //! A test plugin that misbehaves on request.
 
+mod files;
 mod send;
 
 use std::hint::black_box;
@@ -22,6 +23,11 @@ gatehouse_sdk::plugin! {
         chatter(SizeArgs) => chatter,
         read(SendArgs) => send::run,
         send(SendArgs) => send::run,
+        upload(UploadArgs) => files::upload,
+        download(DownloadArgs) => files::download,
+        peek(PeekArgs) => files::peek,
+        fill(FillArgs) => files::fill,
+        mirror(MirrorArgs) => files::mirror,
     }
 }
 

@@ -1,0 +1,172 @@
+//! `files_info` and `files_cleanup`, which look after the first file root.
+
+use anyhow::Result;
+use futures_util::FutureExt;
+use gatehouse_packer::Access;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::{Entry, Folder, Scope, cannot, off_thread};
+use crate::call::Call;
+use crate::catalog::{HostTool, Runner, Tool};
+use crate::failure::Failure;
+use crate::output::Reply;
+
+const INFO: &str = "files_info";
+const CLEANUP: &str = "files_cleanup";
+
+/// The directory that cleanup never enters.
+const KEEP: &str = "keep";
+
+/// Files that a cleanup names in its result. Its counts cover all.
+const MOST_LISTED: usize = 100;
+
+/// Files in the whole tree.
+const MAX_FILES: usize = 200_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Maintenance {
+    /// Neither tool
+    #[default]
+    Off,
+    /// files_info
+    Info,
+    /// files_info and files_cleanup
+    Full,
+}
+
+impl Maintenance {
+    pub fn needed_by(tool: &Tool) -> Self {
+        match tool.spec.name.as_str() {
+            INFO => Self::Info,
+            CLEANUP => Self::Full,
+            _ => Self::Off,
+        }
+    }
+}
+
+pub fn tools() -> Result<[Tool; 2]> {
+    let tool = |spec, run: HostTool| Tool::new(serde_json::from_value(spec)?, "host", Runner::Host(run));
+    let info_spec = json!({
+        "name": INFO,
+        "command": "files.info",
+        "description": "List the files in the server's exchange directory, oldest first, with their count and size.",
+        "args": {"fields": [{"name": "max", "wit": "", "type": "u32", "default": 100, "min": 1, "max": 1000}]},
+    });
+    let cleanup_spec = json!({
+        "name": CLEANUP,
+        "command": "files.cleanup",
+        "description": "Delete the files in the server's exchange directory that meet every filter given, except \
+                        under keep/. It only previews until dry_run is false.",
+        "classes": ["delete"],
+        "args": {"fields": [
+            {"name": "older_than_hours", "wit": "", "type": "f64", "optional": true, "min": 0},
+            {"name": "name_contains", "wit": "", "type": "string", "optional": true, "description": "In any case."},
+            {"name": "dry_run", "wit": "", "type": "bool", "default": true},
+        ]},
+    });
+    Ok([
+        tool(info_spec, |call, arguments| off_thread(move || info(&call, &arguments)).boxed())?,
+        tool(cleanup_spec, |call, arguments| off_thread(move || cleanup(&call, &arguments)).boxed())?,
+    ])
+}
+
+#[derive(Serialize)]
+struct Found {
+    /// From the directory, with `/` between names.
+    name: String,
+    size: u64,
+    modified: String,
+    #[serde(skip)]
+    time: Timestamp,
+}
+
+fn info(call: &Call, arguments: &Map<String, Value>) -> Result<Reply, Failure> {
+    let files = select(call, |_, _, _| Ok(true))?;
+    let most = arguments.get("max").and_then(Value::as_f64).unwrap_or_default();
+    Ok(summary(call, &files, most as usize).into())
+}
+
+fn cleanup(call: &Call, arguments: &Map<String, Value>) -> Result<Reply, Failure> {
+    let previewing = call.settings().dry_run || arguments.get("dry_run") != Some(&Value::Bool(false));
+    let hours = arguments.get("older_than_hours").and_then(Value::as_f64);
+    let needle = arguments.get("name_contains").and_then(Value::as_str).unwrap_or_default().to_lowercase();
+    let now = Timestamp::now();
+    let mut failed = Vec::new();
+    let files = select(call, |folder, entry, path| {
+        let kept = path.split_once('/').is_some_and(|(top, _)| top.eq_ignore_ascii_case(KEEP));
+        let age_in_hours = now.duration_since(entry.modified).as_secs_f64() / 3600.0;
+        let chosen = !kept
+            && hours.is_none_or(|hours| age_in_hours > hours)
+            && entry.name.to_lowercase().contains(&needle);
+        if chosen
+            && !previewing
+            && let Err(error) = folder.place.require()?.remove_file(&entry.name)
+        {
+            failed.push(json!({"name": path, "error": cannot("delete", path, error).message}));
+            return Ok(false);
+        }
+        Ok(chosen)
+    })?;
+    let mut result = summary(call, &files, MOST_LISTED);
+    result["dry_run"] = previewing.into();
+    if !failed.is_empty() {
+        result["failed"] = failed.into();
+    }
+    Ok(result.into())
+}
+
+fn summary(call: &Call, files: &[Found], most: usize) -> Value {
+    let mut summary = json!({
+        "path": call.account().files.first_root().to_string_lossy(),
+        "count": files.len(),
+        "total_size": files.iter().map(|file| file.size).sum::<u64>(),
+        "files": files[..most.min(files.len())],
+    });
+    if files.len() > most {
+        summary["truncated"] = true.into();
+    }
+    summary
+}
+
+/// The files that `choose` takes, oldest first. Links and protected files are never shown to it.
+fn select(
+    call: &Call,
+    mut choose: impl FnMut(&Folder, &Entry, &str) -> Result<bool, Failure>,
+) -> Result<Vec<Found>, Failure> {
+    let mut found = Vec::new();
+    walk(&mut Scope::of(call).folder(".", Access::Read)?, "", &mut |folder, entry, name| {
+        if call.caller.cancelled.is_cancelled() || call.deadline.remaining().is_zero() {
+            return Err(Failure::internal("the call has ended"));
+        }
+        if found.len() == MAX_FILES {
+            return Err(Failure::usage(format!("the directory holds more than {MAX_FILES} files"))
+                .with_hint("Give the server a directory of its own as its first --file-root."));
+        }
+        if choose(folder, entry, &name)? {
+            let (size, time) = (entry.size, entry.modified);
+            found.push(Found { name, size, modified: format!("{time:.0}"), time });
+        }
+        Ok(())
+    })?;
+    found.sort_by_key(|file| file.time);
+    Ok(found)
+}
+
+fn walk(
+    folder: &mut Folder,
+    prefix: &str,
+    visit: &mut impl FnMut(&Folder, &Entry, String) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    for entry in folder.entries()?.iter().filter(|entry| entry.refusal.is_none()) {
+        let path = format!("{prefix}{}", entry.name);
+        if entry.is_folder {
+            walk(&mut folder.open_folder(&entry.name, false)?, &format!("{path}/"), visit)?;
+        } else {
+            visit(folder, entry, path)?;
+        }
+    }
+    Ok(())
+}
