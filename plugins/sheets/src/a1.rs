@@ -135,6 +135,16 @@ pub fn normalise(text: &str) -> String {
     }
 }
 
+/// A warning for a range such as `Q1` or `FY26`, which Google takes for a cell even where it is a title.
+pub fn title_warning(text: &str) -> Option<String> {
+    let text = text.trim();
+    let is_doubtful = text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && Area::parse(text).is_some_and(|cell| cell.columns.start > 0);
+    is_doubtful.then(|| {
+        format!("{text} was taken as a cell of the first sheet. For a sheet of that title, write '{text}'.")
+    })
+}
+
 /// Shells make people write `\!`.
 fn clean(text: &str) -> String {
     text.trim().replace("\\!", "!")

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use gatehouse_sdk::{Request, Result, Value, args, json};
+use gatehouse_sdk::{Error, Request, Result, Value, args, json};
 
 /// A method of the spreadsheet with this id or link.
 pub fn call(method: &'static str, spreadsheet: &str) -> Request<'static> {
@@ -14,6 +14,15 @@ pub fn apply(spreadsheet: &str, requests: impl IntoIterator<Item = Value>) -> Re
     let body = json!({"requests": Value::from_iter(requests)});
     let mut answer: Value = call("sheets.spreadsheets.batchUpdate", spreadsheet).json(&body).send_json()?;
     Ok(answer["replies"].take())
+}
+
+/// Adds the next step to Google's refusal of a range, which does not say that a title is the usual cause.
+pub fn explain_range(error: Error) -> Error {
+    let message = error.to_string();
+    if ["Unable to parse range", "exceeds grid limits"].iter().any(|phrase| message.contains(phrase)) {
+        return error.with_hint("sheets_get lists each sheet's title and size. Quote the title: 'Q1'!A1:B2.");
+    }
+    error
 }
 
 /// Google's spelling of a case of a WIT enum: `Input::UserEntered` is `USER_ENTERED`.
@@ -35,6 +44,10 @@ pub fn compact(mut object: Value) -> Value {
         members.retain(|_, member| !member.is_null());
     }
     object
+}
+
+pub fn unless_empty(list: Vec<Value>) -> Option<Vec<Value>> {
+    (!list.is_empty()).then_some(list)
 }
 
 /// The items of an array that Google leaves out when it is empty.

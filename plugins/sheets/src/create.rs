@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gatehouse_sdk::{Error, Request, Result, Value, args, json};
+use gatehouse_sdk::{Error, Request, Result, Value, args, drive, json};
 
 use crate::api::{self, compact};
 use crate::edit::Patch;
@@ -57,11 +57,10 @@ impl Plan<'_> {
                 .send_json()?;
             return Ok((id_in(&created["spreadsheetId"])?, Layout::of(&created)));
         };
-        let mime_type = "application/vnd.google-apps.spreadsheet";
         let file: Value = Request::google("drive.files.create")
             .param("supportsAllDrives", true)
             .param("fields", "id")
-            .json(&json!({"name": self.title, "mimeType": mime_type, "parents": [folder]}))
+            .json(&json!({"name": self.title, "mimeType": drive::SHEET, "parents": [folder]}))
             .send_json()?;
         let id = id_in(&file["id"])?;
         let layout = self.furnish(&id).map_err(|error| {

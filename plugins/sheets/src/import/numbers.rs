@@ -1,6 +1,6 @@
 //! Which fields of a CSV file are numbers.
 
-use crate::write::rows::{EXACT_DIGITS, digits};
+use crate::write::rows::{EXACT_DIGITS, is_rounded};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -32,7 +32,9 @@ pub fn kind(field: &str) -> Kind {
     }
     match (exponent, fraction) {
         (Some(exponent), _) if !is_scientific(whole, fraction, exponent) => Kind::Text,
-        _ if digits(unsigned) > EXACT_DIGITS => Kind::Long,
+        // A double may hold such an id, but Sheets would show only its first digits.
+        (None, None) if whole.len() > EXACT_DIGITS => Kind::Long,
+        _ if is_rounded(unsigned) => Kind::Long,
         (Some(_), _) | (None, None) => Kind::Number,
         (None, Some(fraction)) if fraction.len() == 3 && whole.len() <= 3 && whole != "0" => {
             Kind::DecimalOrThousands
@@ -90,11 +92,11 @@ mod tests {
     fn only_what_is_plainly_a_number_is_one() {
         for (expected, fields) in [
             (Kind::Number, &["0", "-12", "123456789012345", "1.5e3", "1E+3", "2.5E-07"][..]),
-            (Kind::Decimal, &["0.125", "-7.50", "1234.567", "0.000000000000000012"]),
+            (Kind::Decimal, &["0.125", "-7.50", "1234.567", "0.000000000000000012", "0.30000000000000004"]),
             (Kind::DecimalOrThousands, &["1.200", "-999.999"]),
             (Kind::DecimalComma, &["12,5", "0,125", "1.234,5", "1\u{a0}234,5"]),
             (Kind::Grouped, &["1,234", "1,234,567.5", "1 200"]),
-            (Kind::Long, &["4111111111111111", "0.1234567890123456", "1000000000000000000"]),
+            (Kind::Long, &["4111111111111111", "0.12345678901234567891", "1000000000000000000"]),
             (
                 Kind::Text,
                 &["", "-", "-0", "00123", "+15550100", "=1", "1E3", "2310009E13", "1.5e999", "1.", ".5"],

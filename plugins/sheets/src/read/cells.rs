@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::table::Table;
 use crate::a1::{self, Area, Reference, Span};
-use crate::api::{self, compact, items, number};
+use crate::api::{self, compact, items, number, unless_empty};
 use crate::layout::{Layout, Sheet, area_of};
 use crate::tools::{CellPart, GetCellsArgs};
 
@@ -100,8 +100,8 @@ fn first_rows(sheets: &[SheetData], mut count: usize) -> Value {
             next_ranges.extend(block.area_after(count).map(|area| area.on(&sheet.title)));
             count = count.saturating_sub(block.row_data.len());
         }
-        let merges: Vec<_> = data.merges.iter().map(|merge| area_of(merge).to_string()).collect();
-        let merges = (!merges.is_empty()).then_some(merges);
+        let merges =
+            unless_empty(data.merges.iter().map(|merge| area_of(merge).to_string().into()).collect());
         let mut entry = compact(json!({"sheetId": sheet.id, "title": sheet.title, "merges": merges}));
         entry["cells"] = cells.into();
         shown.push(entry);
@@ -159,7 +159,7 @@ fn describe(address: Area, cell: &Value) -> Option<Value> {
         "validation": cell["dataValidation"],
         "note": cell["note"],
         "hyperlink": cell["hyperlink"],
-        "links": (!links.is_empty()).then_some(links),
+        "links": unless_empty(links),
     }));
     entry.as_object().is_some_and(|members| members.len() > 1).then_some(entry)
 }

@@ -3,7 +3,7 @@
 use gatehouse_sdk::{Result, Value, args, json, output};
 
 use crate::a1::Area;
-use crate::api::{self, compact, items, number};
+use crate::api::{self, compact, items, number, unless_empty};
 use crate::layout::{Layout, Sheet};
 use crate::tools::GetArgs;
 
@@ -34,7 +34,7 @@ pub fn run(args: GetArgs) -> Result<Value> {
             "locale": properties["locale"],
             "timeZone": properties["timeZone"],
             "sheets": sheets.iter().take(count).map(|sheet| describe(sheet, &layout, most)).collect::<Value>(),
-            "namedRanges": names.iter().take(most).map(named).collect::<Value>(),
+            "namedRanges": unless_empty(names.iter().take(most).map(named).collect()),
             "truncated": cut.then_some(true),
             "totalSheets": cut.then_some(sheets.len()),
             "hint": cut.then(|| format!(
@@ -63,7 +63,6 @@ fn describe(sheet: &Value, layout: &Layout, most: usize) -> Value {
             "gradientRule": rule["gradientRule"],
         }))
     };
-    let unless_empty = |list: Vec<Value>| (!list.is_empty()).then_some(list);
     let mut entry = Sheet::of(properties).to_json();
     entry["frozenRowCount"] = grid["frozenRowCount"].clone();
     entry["frozenColumnCount"] = grid["frozenColumnCount"].clone();

@@ -52,7 +52,9 @@ fn layout_of(workbook: &Workbook) -> Layout {
 fn read(workbook: &mut Workbook, place: Place) -> Result<Table, XlsxError> {
     let Area { rows, columns } = place.area;
     let mut reader = workbook.worksheet_cells_reader(&place.sheet.title)?;
-    let mut lines: Vec<Vec<Value>> = Vec::new();
+    // A row becomes text as soon as the next begins, which takes far less memory.
+    let (mut values, mut line) = (Vec::new(), Vec::new());
+    let raw = |line: Vec<Value>| serde_json::value::to_raw_value(&line).expect("JSON serialises");
     while let Some(cell) = reader.next_cell()? {
         let (row, column) = cell.get_position();
         if rows.contains(row)
@@ -60,14 +62,13 @@ fn read(workbook: &mut Workbook, place: Place) -> Result<Table, XlsxError> {
             && let Some(value) = value_of(cell.get_value())
         {
             let (row, column) = ((row - rows.start) as usize, (column - columns.start) as usize);
-            lines.resize_with(lines.len().max(row + 1), Vec::new);
-            let line = &mut lines[row];
+            values.resize_with(values.len().max(row), || raw(std::mem::take(&mut line)));
             line.resize(line.len().max(column + 1), json!(""));
             line[column] = value;
         }
     }
-    let raw = |line: Vec<Value>| serde_json::value::to_raw_value(&line).expect("JSON serialises");
-    Ok(Table { range: place.notation(), values: lines.into_iter().map(raw).collect() })
+    values.extend((!line.is_empty()).then(|| raw(line)));
+    Ok(Table { range: place.notation(), values })
 }
 
 fn value_of(data: &DataRef) -> Option<Value> {

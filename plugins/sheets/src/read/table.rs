@@ -76,7 +76,7 @@ impl Table {
         result[total] = self.values.len().into();
         result["nextRange"] = self.range_after(count as u32, dimension).into();
         result["hint"] = match count {
-            0 => "Not even one row or column fits. Read a narrower range, or save it with dest_path.",
+            0 => "Not even one row or column fits. Read a narrower range.",
             _ => "Read nextRange for the rest.",
         }
         .into();
@@ -113,7 +113,7 @@ pub fn read_all(
         let own: Vec<_> = answers.by_ref().take(ranges.len().div_ceil(RANGES_PER_REQUEST)).collect();
         let mut tables = Vec::new();
         for answer in own {
-            tables.extend(answer?.json::<Answer>()?.value_ranges);
+            tables.extend(answer.map_err(api::explain_range)?.json::<Answer>()?.value_ranges);
         }
         if tables.len() != ranges.len() {
             let message = format!("Google answered with {} ranges for {}", tables.len(), ranges.len());

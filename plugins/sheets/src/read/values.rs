@@ -10,13 +10,16 @@ use crate::{a1, api};
 pub fn one(args: ReadRangeArgs) -> Result<Reply> {
     let request = api::call("sheets.spreadsheets.values.get", &args.spreadsheet_id)
         .param("range", a1::normalise(&args.range));
-    let table: Table = rendered(request, args.render, args.major_dimension, args.date_render).send_json()?;
+    let table: Table = rendered(request, args.render, args.major_dimension, args.date_render)
+        .send_json()
+        .map_err(api::explain_range)?;
     if context::saving() {
         // The lines go to the file as Google wrote them, so no cell is ever parsed.
         let text = serde_json::to_string(&table).expect("strings and JSON serialise");
         return Ok(Reply::new(json!({"range": table.range})).saved_as(text));
     }
-    Ok(table.fitted(args.major_dimension).into())
+    let warning = a1::title_warning(&args.range).filter(|_| table.values.is_empty());
+    Ok(Reply::new(table.fitted(args.major_dimension)).warn(warning))
 }
 
 pub fn many(args: BatchGetValuesArgs) -> Result<Value> {

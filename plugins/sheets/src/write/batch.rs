@@ -96,6 +96,7 @@ fn write_values(args: &BatchUpdateValuesArgs, updates: &[Update]) -> Result<Vec<
         let answer: Value = api::call("sheets.spreadsheets.values.batchUpdate", &args.spreadsheet_id)
             .json_text(format!(r#"{{{options},"data":[{data}]}}"#))
             .send_json()
+            .map_err(api::explain_range)
             .map_err(
                 |error| if sent.len() < parts.len() { stopped(args, updates, sent, error) } else { error },
             )?;

@@ -40,17 +40,19 @@ pub fn append(args: AppendValuesArgs) -> Result<Reply> {
     .map_err(|stop| if is_split { stop.explain(id, &write) } else { stop.error })?;
     let mut result = split::total(&answers);
     result["tableRange"] = table.into();
-    Ok(Reply::new(api::compact(result)).warn(write.rows.warning()))
+    Ok(Reply::new(api::compact(result)).warn(write.rows.warning()).warn(a1::title_warning(&args.range)))
 }
 
-pub fn clear(args: ClearValuesArgs) -> Result<Value> {
+pub fn clear(args: ClearValuesArgs) -> Result<Reply> {
     if args.ranges.iter().any(|range| range.trim().is_empty()) {
         return Err(Error::invalid_arguments("empty range in ranges"));
     }
     let ranges: Vec<_> = args.ranges.iter().map(|range| a1::normalise(range)).collect();
-    api::call("sheets.spreadsheets.values.batchClear", &args.spreadsheet_id)
+    let cleared = api::call("sheets.spreadsheets.values.batchClear", &args.spreadsheet_id)
         .json(&json!({"ranges": ranges}))
         .send_json()
+        .map_err(api::explain_range)?;
+    Ok(Reply::new(cleared).warn(ranges.iter().find_map(|range| a1::title_warning(range))))
 }
 
 /// Sends one piece of a write.
@@ -88,7 +90,7 @@ pub fn send(
     for piece in &write.pieces {
         match request(piece, answers.last()) {
             Ok(answer) => answers.push(answer),
-            Err(error) => return Err(Stop { error, answers }),
+            Err(error) => return Err(Stop { error: api::explain_range(error), answers }),
         }
         context::progress(piece.rows.end as u64, Some(write.rows.height() as u64), Some("rows written"));
     }

@@ -121,16 +121,16 @@ pub fn check_size(rows: usize, columns: usize) -> Result<()> {
     Ok(())
 }
 
-/// The digits of a JSON number from the first that is not 0 to the last before any exponent.
-pub fn digits(number: &str) -> usize {
-    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
-    let mantissa = if mantissa.contains('.') { mantissa.trim_end_matches('0') } else { mantissa };
-    mantissa.bytes().filter(u8::is_ascii_digit).skip_while(|digit| *digit == b'0').count()
+/// Whether a double cannot hold this number. One that a program printed from a double is long, but fits.
+pub fn is_rounded(number: &str) -> bool {
+    let differs = |double: f64| significant(&format!("{double:e}")) != significant(number);
+    number.len() > EXACT_DIGITS && number.parse().is_ok_and(differs)
 }
 
-/// Whether a double cannot hold this number. One that a program printed from a double is long, but fits.
-fn is_rounded(number: &str) -> bool {
-    digits(number) > EXACT_DIGITS && number.parse::<f64>().is_ok_and(|double| double.to_string() != number)
+/// The digits of a number before any exponent, without the zeros at either end.
+fn significant(number: &str) -> String {
+    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
+    mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
 }
 
 fn not_a_value(row: usize, column: usize) -> Error {
@@ -151,7 +151,8 @@ mod tests {
         let rows = Rows::parse_plain("[ [9007199254740993, 0.10], [], [null, \"\", true] ]").unwrap();
         assert_eq!(rows.text(0..3), r#"[9007199254740993,0.10],[],[null,"",true]"#);
         assert!(rows.warning().is_some());
-        let fitting = r#"[[0.30000000000000004, 123456789012345, "9007199254740993"]]"#;
+        let fitting =
+            r#"[[0.30000000000000004, 1.2345678901234568e-05, 123456789012345, "9007199254740993"]]"#;
         assert!(Rows::parse_plain(fitting).unwrap().warning().is_none());
     }
 

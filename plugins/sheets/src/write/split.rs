@@ -98,6 +98,10 @@ impl Write {
             details[key] = json!({"first": rows.start + 1, "last": rows.end});
             account.push(format!("rows {}-{} {fate}", rows.start + 1, rows.end));
         }
+        let advice =
+            (rows.start > 0).then_some("Send only the rows that are missing, not the whole call again.");
+        let hint = error.hint().into_iter().chain(advice).collect::<Vec<_>>().join(" ");
+        let error = if hint.is_empty() { error } else { error.with_hint(hint) };
         error.context(format!("of the {total} rows given, {}", account.join(", "))).with_details(details)
     }
 }
@@ -106,7 +110,7 @@ impl Write {
 fn divide(rows: &Rows, room: usize) -> Result<Vec<Range<usize>>> {
     check_size(rows.height(), rows.width())?;
     let (mut runs, mut start) = (Vec::new(), 0);
-    // A run ends on a row with cells where it can, since a blank one does not grow the grid.
+    // A run ends on a row with a value where it can: a blank one neither grows the grid nor extends a table.
     let mut filled_until = 0;
     for row in 0..rows.height() {
         let own = rows.text(row..row + 1);
@@ -119,7 +123,7 @@ fn divide(rows: &Rows, room: usize) -> Result<Vec<Range<usize>>> {
             runs.push(start..end);
             start = end;
         }
-        if own != "[]" {
+        if own[1..own.len() - 1].split(',').any(|cell| !matches!(cell, "" | "null" | "\"\"")) {
             filled_until = row + 1;
         }
     }
@@ -185,6 +189,12 @@ mod tests {
         let pieces = plan("Plan!B2:B9", "[[1],[2],[3]]", Dimension::Rows, 7).unwrap();
         assert_eq!(pieces, [json!(["'Plan'!B2", [[1], [2]]]), json!(["'Plan'!B3", [[], [3]]])]);
         assert_eq!(plan("Plan!B2", "[[11,22,33]]", Dimension::Columns, 9).unwrap().len(), 2);
+    }
+
+    #[test]
+    fn a_piece_ends_on_a_row_with_a_value() {
+        let rows = Rows::parse_plain(r#"[[1],[null],[""],[2]]"#).unwrap();
+        assert_eq!(divide(&rows, 16).unwrap(), [0..1, 1..4]);
     }
 
     #[test]
