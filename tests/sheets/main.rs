@@ -1,0 +1,10 @@
+//! The Sheets tools, through the real binary.
+
+mod book;
+mod formatting;
+mod importing;
+mod large_writes;
+mod reading;
+mod round_trips;
+mod structure;
+mod writing;

@@ -1,0 +1,155 @@
+use gatehouse_harness::emulator::drive::{Grant, Role};
+use gatehouse_harness::{Fault, Value, json};
+
+use crate::book::{Book, each};
+
+#[test]
+fn an_update_answers_with_gogs_keys() {
+    let mut book = Book::of("");
+    let arguments = json!({"range": "B2", "values_json": "[[1, 2, 3], [4]]", "major_dimension": "COLUMNS"});
+    let expected =
+        json!({"updatedRange": "Sheet1!B2:C4", "updatedRows": 3, "updatedColumns": 2, "updatedCells": 4});
+    assert_eq!(book.call("update_range", arguments).ok(), expected);
+    assert_eq!(book.values("B2:C4"), json!([[1, 4], [2], [3]]));
+}
+
+#[test]
+fn s6_the_caller_picks_between_evaluating_and_keeping_text() {
+    let mut book = Book::of("1\n2\n3");
+    let typed = json!([["=SUM(A1:A3)", "00123", "+15550100"]]);
+    book.call("update_range", json!({"range": "B1", "values_json": typed.to_string()})).ok();
+    book.call("update_range", json!({"range": "B2", "values_json": typed.to_string(), "input": "RAW"})).ok();
+    assert_eq!(book.values("B1:D2"), json!([[6, 123, 15550100], typed[0]]));
+    let tool = book.host.tools().into_iter().find(|tool| tool["name"] == "sheets_update_range").unwrap();
+    assert!(tool["description"].as_str().unwrap().contains("default input, USER_ENTERED"));
+}
+
+#[test]
+fn s7_null_keeps_a_cell_and_an_empty_string_clears_it() {
+    let mut book = Book::of("a,b,c");
+    book.call("update_range", json!({"range": "A1:B1", "values_json": r#"[[null, ""]]"#})).ok();
+    assert_eq!(book.values("1:1"), json!([["a", "", "c"]]));
+}
+
+#[test]
+fn s7_an_oversized_write_changes_nothing() {
+    let mut book = Book::of("a");
+    let arguments = json!({"range": "A1:B2", "values_json": "[[1,2,3],[4,5,6],[7,8,9]]"});
+    book.call("update_range", arguments).fails(1, "tried writing to column [C]");
+    assert_eq!(book.values("Sheet1"), json!([["a"]]));
+}
+
+#[test]
+fn numbers_reach_google_with_every_digit_and_rounding_is_announced() {
+    let mut book = Book::of("");
+    let values = "[[9007199254740993,0.10,0.12345678901234567890123]]";
+    let outcome = book.call("update_range", json!({"range": "A1", "values_json": values}));
+    assert_eq!(book.rig.google.writes()[0].body["values"].to_string(), values);
+    assert!(outcome.stderr().contains("write it as a string with input=RAW"));
+    let advised = json!({"range": "A1", "values_json": r#"[["9007199254740993"]]"#, "input": "RAW"});
+    assert!(!book.call("update_range", advised).stderr().contains("rounds"));
+    assert_eq!(book.values("A1"), json!([["9007199254740993"]]));
+}
+
+#[test]
+fn values_that_are_not_a_literal_table_never_leave() {
+    let mut book = Book::of("");
+    let nested = format!("[[{}{}]]", "[".repeat(100_000), "]".repeat(100_000));
+    for (values, phrase) in [
+        ("@rows.json", "must be literal JSON"),
+        ("[1]", "invalid values_json JSON 2D array"),
+        ("[[1]] x", "trailing content"),
+        (&nested, "invalid values_json JSON 2D array"),
+    ] {
+        book.call("update_range", json!({"range": "A1", "values_json": values})).rejects(phrase);
+    }
+    book.assert_untouched();
+}
+
+#[test]
+fn without_allow_write_only_the_seven_reads_are_offered() {
+    let mut book = Book::with_flags("a", &[]);
+    assert_eq!(book.host.tool_names().iter().filter(|name| name.starts_with("sheets_")).count(), 7);
+    book.call("clear_values", json!({"ranges": ["A1"]})).not_offered();
+    book.assert_untouched();
+}
+
+#[test]
+fn a_spreadsheet_shared_for_viewing_is_read_but_not_written() {
+    let mut book = Book::of("a");
+    book.rig.google.with_account(|account| {
+        let viewer = Grant::user(&account.email, Role::Reader);
+        let file = account.drive.file_mut(&book.id).unwrap();
+        (file.owner, file.parent, file.grants) = ("ann@example.com".into(), None, vec![viewer]);
+    });
+    book.call("update_range", json!({"range": "A1", "values_json": "[[1]]"})).fails(6, "permission");
+    assert_eq!(book.call("read_range", json!({"range": "A1"})).ok()["values"], json!([["a"]]));
+}
+
+#[test]
+fn s8_an_append_pushes_a_lower_table_down_and_says_where_it_landed() {
+    let mut book = Book::of("a,1\n,\nlower,9");
+    let landed =
+        book.call("append_values", json!({"range": "A1", "values_json": r#"[["b", 2], ["c", 3]]"#})).ok();
+    assert_eq!(
+        (&landed["updatedRange"], &landed["tableRange"]),
+        (&json!("Sheet1!A2:B3"), &json!("Sheet1!A1:B1"))
+    );
+    assert_eq!(book.values("A:A"), json!([["a"], ["b"], ["c"], [], ["lower"]]));
+    book.call(
+        "append_values",
+        json!({"range": "A1", "values_json": r#"[["d"], ["e"]]"#, "insert_rows": false}),
+    )
+    .ok();
+    assert_eq!(book.values("A4:A"), json!([["d"], ["e"]]));
+}
+
+#[test]
+fn t4_an_append_whose_answer_is_lost_is_not_repeated() {
+    let mut book = Book::of("a");
+    book.rig.google.inject(Fault::drop_after().on("sheets.spreadsheets.values.append"));
+    let outcome = book.call("append_values", json!({"range": "A1", "values_json": "[[1]]"}));
+    assert!(outcome.stderr().contains("unknown"), "{}", outcome.stderr());
+    assert_eq!(book.values("A:A"), json!([["a"], [1]]));
+}
+
+#[test]
+fn a_batch_writes_all_its_ranges_or_none() {
+    let mut book = Book::of("");
+    let update = |range: &str, values: Value| json!({"range": range, "values_json": values.to_string()});
+    let refused = [update("A1", json!([[1]])), update("Nowhere!A1", json!([[2]]))];
+    book.call("batch_update_values", json!({"updates": refused})).fails(1, "Unable to parse range");
+    assert_eq!(book.values("Sheet1"), Value::Null);
+    let updates = [update("A1", json!([[2]])), update("A2", json!([["=A1*3"]]))];
+    let written = book.call("batch_update_values", json!({"updates": updates, "include_values": true})).ok();
+    assert_eq!(each(&written["responses"], "/values"), json!([[["2"]], [["6"]]]));
+    assert_eq!((book.values("A:A"), &written["totalUpdatedCells"]), (json!([[2], [6]]), &json!(2)));
+}
+
+#[test]
+fn runs_are_stored_as_literal_text_with_only_their_links() {
+    let mut book = Book::of("");
+    let runs =
+        json!([{"text": "=😀 "}, {"text": "map", "link_url": "https://example.com/map"}, {"text": "."}]);
+    let updates = json!([{"range": "B2", "values_json": json!([[1, runs]]).to_string()}]);
+    book.call("batch_update_values", json!({"updates": updates})).ok();
+    assert_eq!(book.values("B2:C2"), json!([[1, "=😀 map."]]));
+    let cells = book.call("get_cells", json!({"ranges": ["Sheet1!C2"], "include": ["links"]})).ok();
+    let link = json!({"startIndex": 4, "endIndex": 7, "uri": "https://example.com/map"});
+    assert_eq!(cells["sheets"][0]["cells"], json!([{"cell": "C2", "links": [link]}]));
+
+    book.put("C2", json!([[""]]));
+    book.rig.google.inject(Fault::status(400, "badRequest", "No").on("sheets.spreadsheets.batchUpdate"));
+    book.call("batch_update_values", json!({"updates": updates})).fails(1, "every value was written");
+    assert_eq!(book.values("C2"), json!([["=😀 map."]]));
+}
+
+#[test]
+fn clearing_keeps_formats_and_other_cells() {
+    let mut book = Book::of("5%,b");
+    book.add_sheet("Old plan", json!([["x"]]));
+    book.call("clear_values", json!({"ranges": ["A1", " "]})).rejects("empty range");
+    book.call("clear_values", json!({"ranges": ["A1", "Old plan"]})).ok();
+    assert_eq!((book.values("Sheet1"), book.values("'Old plan'")), (json!([["", "b"]]), Value::Null));
+    assert_eq!(book.cell("A1")["userEnteredFormat"]["numberFormat"]["type"], "PERCENT");
+}
