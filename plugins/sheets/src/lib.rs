@@ -45,3 +45,10 @@ gatehouse_sdk::plugin! {
         batch_update(BatchUpdateArgs) => edit::raw,
     }
 }
+
+/// Property tests run the same cases every time.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

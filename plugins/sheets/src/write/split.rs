@@ -174,7 +174,6 @@ fn covering(answers: &[Value]) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -212,11 +211,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(7),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn runs_cover_every_row_once_and_fit(widths in prop::collection::vec(0..4_usize, 0..60), room in 7..40_usize) {
