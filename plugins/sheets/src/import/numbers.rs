@@ -17,9 +17,22 @@ pub enum Kind {
     Grouped,
     /// A number with more digits than Sheets keeps.
     Long,
+    /// A number as it is displayed, such as `$14.50`, `5%`, `(7.75)`, `7.75-` or `１２`.
+    Formatted,
 }
 
 pub fn kind(field: &str) -> Kind {
+    let kind = bare_kind(field);
+    if kind != Kind::Text || field == "-0" {
+        return kind;
+    }
+    let bare = field.trim_matches(|sign| "$€£¥₹%()-− \u{a0}".contains(sign));
+    let is_full_width =
+        !bare.is_empty() && bare.chars().all(|sign| matches!(sign, '０'..='９' | '．' | '，' | '－'));
+    if is_full_width || bare_kind(bare) != Kind::Text { Kind::Formatted } else { Kind::Text }
+}
+
+fn bare_kind(field: &str) -> Kind {
     let unsigned = field.strip_prefix('-').unwrap_or(field);
     if !unsigned.starts_with(|sign: char| sign.is_ascii_digit()) || field == "-0" {
         return Kind::Text;
@@ -101,7 +114,8 @@ mod tests {
                 Kind::Text,
                 &["", "-", "-0", "00123", "+15550100", "=1", "1E3", "2310009E13", "1.5e999", "1.", ".5"],
             ),
-            (Kind::Text, &["NaN", "1.2.3", "2026-03-02", "10.0.0.1", "12 kg", "１２", "1,2,3"]),
+            (Kind::Text, &["NaN", "1.2.3", "2026-03-02", "10.0.0.1", "12 kg", "$", "1,2,3"]),
+            (Kind::Formatted, &["$14.5", "1,200.50 €", "5%", "(7.75)", "7.75-", "−7.75", "１４．５"]),
         ] {
             fields.iter().for_each(|field| assert_eq!(kind(field), expected, "{field}"));
         }

@@ -42,7 +42,7 @@ impl Table {
         // Semicolons suggest a language in which 1.200 is twelve hundred.
         let doubt_points = survey.has_decimal_comma || (delimiter == b';' && !survey.has_decimal_point);
         let mut rows = Rows::default();
-        let (mut separated, mut long, mut empty) = (Tally::default(), Tally::default(), Tally::default());
+        let [mut separated, mut formatted, mut long, mut empty] = <[Tally; 4]>::default();
         each_row(&text, delimiter, |row, fields| {
             if row as usize >= survey.height {
                 return Ok(());
@@ -55,6 +55,7 @@ impl Table {
                     Kind::DecimalOrThousands if doubt_points => separated.add(Area::cell(row, column)),
                     Kind::Number | Kind::Decimal | Kind::DecimalOrThousands => return (*field).to_owned(),
                     Kind::DecimalComma | Kind::Grouped => separated.add(Area::cell(row, column)),
+                    Kind::Formatted => formatted.add(Area::cell(row, column)),
                     Kind::Long => long.add(Area::cell(row, column)),
                     Kind::Text => {}
                 }
@@ -67,6 +68,10 @@ impl Table {
             separated.warning(
                 "Numbers with a decimal comma or thousands separators were kept as text",
                 " To convert them, import with input=USER_ENTERED into a spreadsheet of their locale.",
+            ),
+            formatted.warning(
+                "Numbers with a currency, percent or other sign, or in full-width digits, were kept as text",
+                " To have Sheets read them, import with input=USER_ENTERED.",
             ),
             long.warning(
                 "Numbers of more than 15 digits were kept as text, since Sheets would round them",
@@ -195,6 +200,13 @@ mod tests {
         assert_eq!(read("a;b\n1.200;4\n").0[1], json!(["1.200", 4]));
         assert_eq!(read("a;b\n1.125;4.5\n").0[1], json!([1.125, 4.5]));
         assert_eq!(read("a,b\n1.125,4\n").0[1], json!([1.125, 4]));
+    }
+
+    #[test]
+    fn a_formatted_number_stays_text_with_a_warning() {
+        let (rows, warnings) = read("3,$14.5,(7.75)");
+        assert_eq!(rows, json!([[3, "$14.5", "(7.75)"]]));
+        assert!(warnings[0].contains("currency") && warnings[0].contains("(2, first at B1)"));
     }
 
     #[test]
