@@ -37,6 +37,22 @@ fn an_index_stands_for_an_attachment_id() {
 }
 
 #[test]
+fn a_text_file_reads_the_same_however_it_was_saved() {
+    let (rig, mut host) = start();
+    for (mime_type, bytes) in [
+        ("text/csv", &b"\xef\xbb\xbf\xc3\xa9"[..]),
+        ("application/vnd.ms-excel", b"\xff\xfe\xe9\0"),
+        ("text/csv; charset=windows-1252", b"\xe9"),
+    ] {
+        let head =
+            format!("Content-Type: {mime_type}\r\nContent-Disposition: attachment; filename=a.csv\r\n\r\n");
+        let id = rig.google.add_mail(Mail::raw([head.as_bytes(), bytes].concat()));
+        let read = host.call("gmail_download_attachment", json!({"message_id": id, "attachment_id": "0"}));
+        assert_eq!(read.ok()["text"], "é", "{mime_type}");
+    }
+}
+
+#[test]
 fn large_text_is_paged_and_a_large_binary_is_refused() {
     let (rig, mut host) = start();
     let content = "é".repeat(70_000);

@@ -168,7 +168,11 @@ impl Part {
 
     fn is_attachment(&self) -> bool {
         let has_content = self.body.attachment_id.is_some() || self.body.data.is_some();
-        !self.is_text() && (has_content || (!self.filename.is_empty() && self.parts.is_empty()))
+        // Further renderings of the body, for Gmail's own apps and for watches.
+        let is_rendering = self.is("text/x-amp-html") || self.is("text/watch-html");
+        !self.is_text()
+            && !is_rendering
+            && (has_content || (!self.filename.is_empty() && self.parts.is_empty()))
     }
 
     /// The id to fetch its bytes by, if they did not come with the message.
