@@ -8,11 +8,12 @@ fn interop_python_reads_the_mail_that_we_build() {
     let rig = Rig::new();
     let mut host = rig.start(ALLOW_ALL);
     let long = "Résumé — 見積 😀 ".repeat(40) + "end";
+    let wordy = "Minutes of the meeting ".repeat(5) + ".pdf";
     for (subject, text) in [
         ("Plan", "One\n\n.\nFrom here, a = b \n-- \nAnn\n"),
         ("=?utf-8?q?not_encoded?= stays", "Café"),
         (&*long, &*long),
-        (&*"word ".repeat(60).trim_end().to_owned(), &*"x".repeat(1200)),
+        ("word ".repeat(60).trim_end(), &*"x".repeat(1200)),
     ] {
         let (html, name) = (format!("<p>{text}</p>"), "見積 \"final\" ".repeat(5) + ".txt");
         let arguments = json!({
@@ -22,7 +23,7 @@ fn interop_python_reads_the_mail_that_we_build() {
             "subject": subject,
             "body": text,
             "body_html": html,
-            "attachments": [{"data_base64": "YQpiDQr/", "filename": name}],
+            "attachments": [{"data_base64": "YQpiDQr/", "filename": name}, {"data_base64": "YQ", "filename": wordy}],
         });
         host.call("gmail_send_message", arguments).ok();
         let path = rig.write("sent.eml", rig.google.sent_mail().pop().unwrap().raw);
@@ -33,7 +34,7 @@ fn interop_python_reads_the_mail_that_we_build() {
             "subject": subject,
             "text": text,
             "html": html,
-            "files": [[name, b"a\nb\r\n\xff"]],
+            "files": [[name, b"a\nb\r\n\xff"], [wordy, b"a"]],
             "defects": [],
         });
         assert_eq!(Finished::of(crate::python().arg("parse_mail.py").arg(path)).json(), expected);

@@ -5,10 +5,12 @@ use base64::engine::general_purpose::STANDARD;
 use fastrand::Rng;
 use gatehouse_sdk::{Error, Request, Result, Value, args, context, json};
 use mail_builder::MessageBuilder;
+use mail_builder::headers::HeaderType;
 use mail_builder::headers::address::Address;
 use mail_builder::headers::content_type::ContentType;
 use mail_builder::headers::raw::Raw;
 use mail_builder::mime::MimePart;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::api;
 use crate::attachments::{File, UNKNOWN_TYPE};
@@ -151,16 +153,25 @@ fn file_part<'a>(file: &'a File, content_id: Option<&'a str>) -> MimePart<'a> {
     let charset = file.charset.as_ref().filter(|charset| is_token(charset));
     let content_type =
         charset.map_or(mime_type.to_owned(), |charset| format!("{mime_type}; charset={charset}"));
-    let disposition = ContentType::new(if content_id.is_some() { "inline" } else { "attachment" });
+    let kind = if content_id.is_some() { "inline" } else { "attachment" };
     // With a raw type the builder uses base64 for text files too, which keeps their line endings.
     let mut part = MimePart::raw(file.bytes.as_slice())
         .header("Content-Type", Raw::new(content_type))
-        .header("Content-Disposition", disposition.attribute("filename", printable(&file.name)));
+        .header("Content-Disposition", disposition(kind, printable(&file.name)));
     if mime_type.eq_ignore_ascii_case("message/rfc822") {
         // RFC 2046 allows an enclosed message no encoding.
         part = part.transfer_encoding("8bit");
     }
     content_id.into_iter().fold(part, MimePart::cid)
+}
+
+/// The builder folds a long ASCII name inside its quotes, and some readers keep that line break.
+fn disposition(kind: &'static str, name: String) -> HeaderType<'static> {
+    if name.is_ascii() && name.contains(' ') && (50..=255).contains(&name.len()) {
+        let encoded = utf8_percent_encode(&name, NON_ALPHANUMERIC);
+        return Raw::new(format!("{kind}; filename*=UTF-8''{encoded}")).into();
+    }
+    ContentType::new(kind).attribute("filename", name).into()
 }
 
 pub fn is_file_type(mime_type: &str) -> bool {
