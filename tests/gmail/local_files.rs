@@ -46,7 +46,7 @@ fn a_local_file_is_attached_only_from_inside_a_root() {
 
     send("plan.pdf").ok();
     assert!(files(&last_sent(&rig)) == [("plan.pdf".to_owned(), bytes)]);
-    assert!(rig.google.writes()[0].media.is_some(), "a large message is uploaded");
+    assert_eq!(rig.google.writes()[0].param("uploadType"), Some("resumable"));
 }
 
 #[test]

@@ -47,11 +47,11 @@ fn interop_mail_is_read_drafted_and_sent_on_vercels_emulator() {
     let (rig, vercel) = (Rig::new(), Vercel::start());
     let mut host = Host::start(&mut vercel.command(&rig, ALLOW_ALL));
     let mut call = |tool, arguments| host.call(tool, arguments).ok();
-    let welcome = call("gmail_get_message", json!({"message_id": "msg_welcome"}))["message"].take();
+    let welcome = call("gmail_get_message", json!({"message_id": "msg_hello"}))["message"].take();
     assert_eq!(welcome["body"], "Good to have you.");
 
     let reply = json!({
-        "reply_to_message_id": "msg_welcome", "subject": "Re: Welcome", "body": "First try",
+        "reply_to_message_id": "msg_hello", "subject": "Re: Welcome", "body": "First try",
         "attachments": [{"data_base64": "YSxi", "filename": "a.csv"}],
     });
     let draft = call("gmail_create_draft", reply)["draftId"].take();
@@ -71,6 +71,6 @@ fn interop_mail_is_read_drafted_and_sent_on_vercels_emulator() {
     }
     let found = call("gmail_search", json!({"query": "to:bo@example.com", "max": 25}));
     assert_eq!((&found["count"], &found["messages"][24]["subject"]), (&json!(25), &json!("Résumé")));
-    call("gmail_modify_messages", json!({"message_ids": ["msg_welcome"], "add_labels": ["ops/review"]}));
-    assert_eq!(call("gmail_list_messages", json!({"labels": ["Label_ops"]}))["count"], 1);
+    call("gmail_modify_messages", json!({"message_ids": ["msg_hello"], "add_labels": ["ops/review"]}));
+    assert_eq!(call("gmail_list_messages", json!({"labels": ["Label_review"]}))["count"], 1);
 }

@@ -16,8 +16,8 @@ impl Vercel {
     /// With one message, label, event and folder.
     pub fn start() -> Self {
         Self::seeded(json!({
-            "labels": [{"id": "Label_ops", "user_email": EMAIL, "name": "Ops/Review"}],
-            "messages": [{"id": "msg_welcome", "user_email": EMAIL, "from": "ann@example.com", "to": EMAIL,
+            "labels": [{"id": "Label_review", "user_email": EMAIL, "name": "Ops/Review"}],
+            "messages": [{"id": "msg_hello", "user_email": EMAIL, "from": "ann@example.com", "to": EMAIL,
                           "subject": "Welcome", "body_text": "Good to have you.", "label_ids": ["INBOX", "UNREAD"]}],
             "calendars": [{"id": "primary", "user_email": EMAIL, "summary": EMAIL, "primary": true, "time_zone": "UTC"}],
             "calendar_events": [{"id": "evt_kickoff", "user_email": EMAIL, "calendar_id": "primary", "summary": "Kickoff",
