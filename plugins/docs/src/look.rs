@@ -1,0 +1,217 @@
+//! Styles, between the shape that tools take and the API's.
+
+use gatehouse_sdk::{Error, Result, Value, json};
+use serde_json::Map;
+
+use crate::tools::{Border, Borders, Padding, ParagraphStyle, TextStyle};
+
+/// In the order of the WIT's `named-style`.
+pub const NAMED_STYLES: [&str; 9] = [
+    "NORMAL_TEXT",
+    "TITLE",
+    "SUBTITLE",
+    "HEADING_1",
+    "HEADING_2",
+    "HEADING_3",
+    "HEADING_4",
+    "HEADING_5",
+    "HEADING_6",
+];
+
+/// The style properties that a request changes. A null one goes back to its inherited value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Look(Map<String, Value>);
+
+impl Look {
+    pub fn resetting<'a>(fields: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(fields.into_iter().map(|field| (field.to_owned(), Value::Null)).collect())
+    }
+
+    /// Sets `field`, if there is a value for it.
+    pub fn with(mut self, field: &str, value: Option<impl Into<Value>>) -> Self {
+        self.0.extend(value.map(|value| (field.to_owned(), value.into())));
+        self
+    }
+
+    /// A style that the API returned.
+    pub fn copied(style: &Value) -> Self {
+        Self(style.as_object().cloned().unwrap_or_default())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    pub fn fields(&self) -> String {
+        self.names().collect::<Vec<_>>().join(",")
+    }
+
+    pub fn values(&self) -> Value {
+        self.0.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key, value.clone())).collect()
+    }
+
+    pub fn of_text(style: &Option<TextStyle>) -> Result<Self> {
+        let Some(style) = style else { return Ok(Self::default()) };
+        let link = |url: &str| if url.is_empty() { Value::Null } else { json!({"url": url}) };
+        Ok(Self::default()
+            .with("bold", style.bold)
+            .with("italic", style.italic)
+            .with("underline", style.underline)
+            .with("strikethrough", style.strikethrough)
+            .with("fontSize", size("font_size", style.font_size)?)
+            .with("weightedFontFamily", style.font_family.as_deref().map(font))
+            .with("foregroundColor", optional_color(&style.color)?)
+            .with("backgroundColor", optional_color(&style.background_color)?)
+            .with("link", style.link_url.as_deref().map(str::trim).map(link))
+            .with(
+                "baselineOffset",
+                style.baseline.map(|at| ["NONE", "SUBSCRIPT", "SUPERSCRIPT"][at as usize]),
+            ))
+    }
+
+    pub fn of_paragraph(style: &Option<ParagraphStyle>) -> Result<Self> {
+        let Some(style) = style else { return Ok(Self::default()) };
+        Ok(Self::default()
+            .with("namedStyleType", style.named_style.map(|name| NAMED_STYLES[name as usize]))
+            .with(
+                "alignment",
+                style.alignment.map(|side| ["START", "CENTER", "END", "JUSTIFIED"][side as usize]),
+            )
+            .with("lineSpacing", style.line_spacing)
+            .with("spaceAbove", size("space_above", style.space_above)?)
+            .with("spaceBelow", size("space_below", style.space_below)?)
+            .with("indentStart", style.indent_start.map(points))
+            .with("indentFirstLine", style.indent_first_line.map(points)))
+    }
+
+    /// A named side overrides `all`, field by field.
+    pub fn of_cells(
+        fill: &Option<String>,
+        padding: &Option<Padding>,
+        borders: &Option<Borders>,
+    ) -> Result<Self> {
+        let mut look = Self::default().with("backgroundColor", optional_color(fill)?);
+        if let Some(Padding { all, top, right, bottom, left }) = padding {
+            for (side, own) in [("Top", top), ("Right", right), ("Bottom", bottom), ("Left", left)] {
+                look = look.with(&format!("padding{side}"), size("padding", own.or(*all))?);
+            }
+        }
+        if let Some(Borders { all, top, right, bottom, left }) = borders {
+            for (side, own) in [("Top", top), ("Right", right), ("Bottom", bottom), ("Left", left)] {
+                let layers: Vec<&Border> = own.iter().chain(all).collect();
+                look = look.with(&format!("border{side}"), border(&layers)?);
+            }
+        }
+        Ok(look)
+    }
+
+    pub fn of_image(width: Option<f64>, height: Option<f64>) -> Result<Self> {
+        if [width, height].into_iter().flatten().any(|side| side <= 0.0) {
+            return Err(Error::usage("width and height must be more than 0 pt"));
+        }
+        Ok(Self::default().with("width", width.map(points)).with("height", height.map(points)))
+    }
+}
+
+/// The API takes only whole borders, so what is not given is that of a new table.
+fn border(layers: &[&Border]) -> Result<Option<Value>> {
+    let shade = layers.iter().find_map(|layer| layer.color.as_deref()).unwrap_or("#000000");
+    let width = size("width", layers.iter().find_map(|layer| layer.width).or(Some(1.0)))?;
+    let dash = layers.iter().find_map(|layer| layer.style).map_or(0, |dash| dash as usize);
+    let dash = ["SOLID", "DOT", "DASH"][dash];
+    let whole = json!({"color": color(shade)?, "width": width, "dashStyle": dash});
+    Ok((!layers.is_empty()).then_some(whole))
+}
+
+pub fn points(magnitude: f64) -> Value {
+    json!({"magnitude": magnitude, "unit": "PT"})
+}
+
+/// A `Dimension` in points. The API leaves a magnitude of 0 out.
+pub fn magnitude(dimension: &Value) -> Option<f64> {
+    dimension.is_object().then(|| dimension["magnitude"].as_f64().unwrap_or(0.0))
+}
+
+fn size(name: &str, given: Option<f64>) -> Result<Option<Value>> {
+    match given {
+        Some(size) if size < 0.0 => Err(Error::usage(format!("{name} cannot be negative"))),
+        _ => Ok(given.map(points)),
+    }
+}
+
+pub fn font(family: &str) -> Value {
+    json!({"fontFamily": family})
+}
+
+pub fn rgb([red, green, blue]: [u8; 3]) -> Value {
+    let part = |byte| f64::from(byte) / 255.0;
+    json!({"color": {"rgbColor": {"red": part(red), "green": part(green), "blue": part(blue)}}})
+}
+
+fn color(text: &str) -> Result<Value> {
+    let digits = text.trim().trim_start_matches('#');
+    let well_formed = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let number = u32::from_str_radix(digits, 16).ok().filter(|_| well_formed);
+    let number =
+        number.ok_or_else(|| Error::usage(format!("the color {text:?} is not of the form #rrggbb")))?;
+    let [_, red, green, blue] = number.to_be_bytes();
+    Ok(rgb([red, green, blue]))
+}
+
+fn optional_color(text: &Option<String>) -> Result<Option<Value>> {
+    text.as_deref().map(color).transpose()
+}
+
+fn hex(color: &Value) -> Option<String> {
+    let parts = color["color"].get("rgbColor")?;
+    let byte = |part| (parts[part].as_f64().unwrap_or(0.0) * 255.0).round() as u8;
+    Some(format!("#{:02x}{:02x}{:02x}", byte("red"), byte("green"), byte("blue")))
+}
+
+/// A whole number is shown without a fraction.
+fn number(value: f64) -> Value {
+    if value.fract() == 0.0 { json!(value as i64) } else { json!(value) }
+}
+
+/// An API `TextStyle` as `text_style` takes it.
+pub fn describe_text(style: &Value) -> Look {
+    let flags = ["bold", "italic", "underline", "strikethrough"].into_iter();
+    flags
+        .fold(Look::default(), |look, flag| look.with(flag, style[flag].as_bool()))
+        .with("font_size", magnitude(&style["fontSize"]).map(number))
+        .with("font_family", style["weightedFontFamily"]["fontFamily"].as_str())
+        .with("color", hex(&style["foregroundColor"]))
+        .with("background_color", hex(&style["backgroundColor"]))
+        .with("link_url", style["link"]["url"].as_str())
+        .with("baseline", style["baselineOffset"].as_str().filter(|offset| offset.ends_with("SCRIPT")))
+}
+
+/// An API `ParagraphStyle` as `paragraph_style` takes it.
+pub fn describe_paragraph(style: &Value) -> Look {
+    let length = |field| magnitude(&style[field]).map(number);
+    Look::default()
+        .with("named_style", style["namedStyleType"].as_str().filter(|name| *name != "NORMAL_TEXT"))
+        .with("alignment", style["alignment"].as_str())
+        .with("line_spacing", style["lineSpacing"].as_f64().map(number))
+        .with("space_above", length("spaceAbove"))
+        .with("space_below", length("spaceBelow"))
+        .with("indent_start", length("indentStart"))
+        .with("indent_first_line", length("indentFirstLine"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_color_reads_back_as_it_was_given() {
+        for text in ["#000000", "#1a73e8", "#ffffff"] {
+            assert_eq!(hex(&color(text).unwrap()).unwrap(), text);
+        }
+        assert!(["red", "#fff", "#+12345", "#12345é"].iter().all(|text| color(text).is_err()));
+    }
+}

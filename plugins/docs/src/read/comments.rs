@@ -1,0 +1,55 @@
+//! A document's open comment threads, which Drive holds.
+
+use gatehouse_sdk::{Request, Response, Result, Value};
+
+use crate::look::Look;
+use crate::model::string;
+
+const FIELDS: &str = "nextPageToken,comments(id,content,resolved,author/displayName,quotedFileContent/value,\
+                      replies(content,author/displayName))";
+
+/// Pages of 100 threads, resolved ones included, that one call reads.
+const MAX_PAGES: usize = 20;
+
+pub fn request(id: &str) -> Request<'static> {
+    Request::google("drive.comments.list").param("fileId", id).param("pageSize", 100).param("fields", FIELDS)
+}
+
+/// The threads from the first page on, and whether those are all.
+pub fn open_threads(id: &str, first: Response) -> Result<(Vec<Value>, bool)> {
+    let (mut threads, mut page) = (Vec::new(), first.json::<Value>()?);
+    for _ in 0..MAX_PAGES {
+        threads.extend(list(&page["comments"]).filter(|comment| comment["resolved"] != true).map(post));
+        let Some(token) = page["nextPageToken"].as_str() else { return Ok((threads, true)) };
+        page = request(id).param("pageToken", token).send_json()?;
+    }
+    Ok((threads, false))
+}
+
+fn list(items: &Value) -> impl Iterator<Item = &Value> {
+    items.as_array().into_iter().flatten()
+}
+
+fn post(comment: &Value) -> Value {
+    let replies: Vec<Value> = list(&comment["replies"]).map(post).collect();
+    Look::default()
+        .with("id", comment["id"].as_str())
+        .with("author", comment["author"]["displayName"].as_str())
+        .with("quote", comment["quotedFileContent"]["value"].as_str())
+        .with("content", comment["content"].as_str())
+        .with("replies", (!replies.is_empty()).then_some(replies))
+        .values()
+}
+
+/// The threads as a section to end a saved file with.
+pub fn as_text(threads: &[Value]) -> String {
+    let mut text = String::from(if threads.is_empty() { "" } else { "\n## Comments\n\n" });
+    for thread in threads {
+        let about = thread["quote"].as_str().map(|quote| format!(" on {quote:?}")).unwrap_or_default();
+        text += &format!("- {}{about}: {}\n", string(&thread["author"]), string(&thread["content"]));
+        for reply in list(&thread["replies"]) {
+            text += &format!("  - {}: {}\n", string(&reply["author"]), string(&reply["content"]));
+        }
+    }
+    text
+}

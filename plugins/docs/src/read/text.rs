@@ -1,0 +1,105 @@
+//! `docs_get`.
+
+use gatehouse_sdk::{Error, Reply, Result, Value, context, fetch_all, json, output};
+
+use super::comments;
+use crate::api::Target;
+use crate::model::{Document, Tab};
+use crate::render::markdown;
+use crate::render::plain::Rendering;
+use crate::tools::GetArgs;
+
+/// gog lowers any larger `max_bytes` to this.
+const MOST_BYTES: u64 = 20_000_000;
+
+const CUT: &str = "The text was cut. For the rest, pass nextOffset as offset (for one tab at a time), or save \
+                   it all with dest_path.";
+const COMMENTS_CUT: &str =
+    "Not every comment thread is shown. The Drive comment tools page through them all.";
+
+pub fn run(args: GetArgs) -> Result<Reply> {
+    check(&args)?;
+    let target = Target::new(&args.document_id, &args.tab);
+    let requests =
+        std::iter::once(target.request()).chain(args.include_comments.then(|| comments::request(target.id)));
+    let mut answers = fetch_all(requests).into_iter();
+    let document: Document =
+        answers.next().expect("one was asked for").map_err(|error| target.explain(error))?.json()?;
+    let threads = answers.next().map(|first| comments::open_threads(target.id, first?)).transpose()?;
+    let (mut threads, mut all_threads) = threads.unwrap_or((Vec::new(), true));
+
+    let tabs = if args.all_tabs { document.all_tabs() } else { vec![document.tab(target.tab)?] };
+    let render =
+        |tab: &&Tab| if args.markdown { markdown::render(tab).into() } else { Rendering::plain(tab) };
+    let texts: Vec<Rendering> = tabs.iter().map(render).collect();
+    let offset = args.offset.unwrap_or(0) as usize;
+    let limit = if args.max_bytes == 0 { u64::MAX } else { args.max_bytes.min(MOST_BYTES) };
+    let limit = limit.min(context::output_budget()).min(u32::MAX.into()) as usize;
+
+    // Comments may take half of the room.
+    while context::output_size(&json!({"comments": threads}).to_string()) > context::output_budget() / 2
+        && !threads.is_empty()
+    {
+        threads.truncate(threads.len() * 3 / 4);
+        all_threads = false;
+    }
+    let build = |length| {
+        let mut parts =
+            tabs.iter().zip(&texts).map(|(tab, text)| joined(tab.summary(), text.part(offset, length)));
+        let mut result = joined(
+            json!({"documentId": target.id}),
+            match (args.all_tabs, &args.tab) {
+                (true, _) => json!({"tabs": parts.collect::<Value>()}),
+                (false, Some(_)) => json!({"tab": parts.next()}),
+                (false, None) => texts[0].part(offset, length),
+            },
+        );
+        let others = document.all_tabs().into_iter().filter(|tab| !args.all_tabs && tab.id() != tabs[0].id());
+        let others: Vec<Value> = others.map(Tab::summary).collect();
+        if !others.is_empty() {
+            result["otherTabs"] = others.into();
+        }
+        if args.include_comments {
+            result["comments"] = json!(threads);
+        }
+        result
+    };
+    let longest = texts.iter().map(|text| text.text.len()).max().unwrap_or(0);
+    let result = output::largest(limit.min(longest), build);
+
+    let parts = result["tabs"]
+        .as_array()
+        .map_or_else(|| vec![result.get("tab").unwrap_or(&result)], |all| all.iter().collect());
+    let is_cut = parts.iter().any(|part| part["truncated"] == true);
+    let saved = context::saving().then(|| file_text(&parts) + &comments::as_text(&threads));
+    let reply = Reply { json: result, warnings: Vec::new(), text: saved };
+    Ok(reply.warn(is_cut.then_some(CUT)).warn((!all_threads).then_some(COMMENTS_CUT)))
+}
+
+fn check(args: &GetArgs) -> Result<()> {
+    let problem = match &args.tab {
+        Some(tab) if tab.trim().is_empty() => "tab cannot be empty",
+        Some(_) if args.all_tabs => "tab and all_tabs are mutually exclusive",
+        _ if args.all_tabs && args.offset.is_some_and(|offset| offset > 0) => {
+            "offset is for one tab, not all_tabs"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::invalid_arguments(problem))
+}
+
+fn joined(mut first: Value, second: Value) -> Value {
+    if let (Some(first), Value::Object(second)) = (first.as_object_mut(), second) {
+        first.extend(second);
+    }
+    first
+}
+
+/// Several tabs are saved one after another, each under its title.
+fn file_text(parts: &[&Value]) -> String {
+    let section = |part: &&Value| {
+        let [title, text] = ["title", "text"].map(|key| part[key].as_str().unwrap_or_default());
+        if parts.len() > 1 { format!("# {title}\n\n{text}") } else { text.to_owned() }
+    };
+    parts.iter().map(section).collect::<Vec<_>>().join("\n")
+}
