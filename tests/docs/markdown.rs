@@ -1,0 +1,127 @@
+use gatehouse_harness::json;
+
+use crate::{Desk, range, text_of};
+
+#[test]
+fn o3_indexes_count_utf16_units() {
+    let mut desk = Desk::new();
+    desk.write_markdown("😀 **hi** ไทย");
+    assert_eq!(desk.styled("bold"), [[4, 6]]);
+}
+
+#[test]
+fn o4_characters_that_docs_removes_are_not_counted() {
+    let mut desk = Desk::new();
+    desk.write_markdown("a\r\n**b**");
+    assert_eq!(desk.styled("bold"), [[3, 4]]);
+    let outcome = desk
+        .call("write", json!({"text": "a\u{1}\u{e000}&#xe001; **b**", "markdown": true, "replace": true}));
+    assert!(outcome.stderr().contains("left out"));
+    assert_eq!(desk.styled("bold"), [[3, 4]]);
+}
+
+#[test]
+fn o7_nested_lists_have_real_levels_and_shift_nothing() {
+    let mut desk = Desk::new();
+    desk.write_markdown("1. a\n   - b\n     - c\n2. d\n   1. e\n\n## f *g*\n\n**h**");
+    assert_eq!(desk.outline(), ["0 DECIMAL a", "1 ○ b", "2 ■ c", "0 DECIMAL d", "1 ALPHA e", "f g", "h"]);
+    let items = desk.all("bullet");
+    assert_eq!(items[0]["bullet"]["listId"], items[3]["bullet"]["listId"]);
+    assert_eq!((desk.styled("italic"), desk.styled("bold")), (vec![[13, 14]], vec![[15, 16]]));
+}
+
+#[test]
+fn o8_three_tables_take_one_write() {
+    let mut desk = Desk::new();
+    desk.write_markdown(
+        &["one", "two", "three"]
+            .map(|word| format!("{word}\n\n| a | 😀 |\n|-|-|\n| | {word} |\n\n"))
+            .concat(),
+    );
+    let tables: Vec<String> = desk.all("table").iter().map(text_of).collect();
+    assert_eq!(tables, ["a\n😀\n\none\n", "a\n😀\n\ntwo\n", "a\n😀\n\nthree\n"]);
+    assert!(desk.text().starts_with("one\na\n😀\n\none\ntwo\na\n"));
+    assert_eq!(desk.batches().len(), 1);
+}
+
+#[test]
+fn markdown_reads_back_as_it_was_written() {
+    let mut desk = Desk::new();
+    for text in [
+        "# One\n\n###### Six\n\nSome **bold**, *slanted*, ***both***, ~~gone~~, <u>lined</u> and `a*b`.\n",
+        "- [ ] open\n- [x] done\n  - note\n- plain\n",
+        "1. a\n\n   more\n\n   ```rust\n   fn a() {\n\n       b();\n   }\n   ```\n2. b\n\n1) again\n",
+        "> quote\n>\n> > deeper\n>\n> - item\n\n---\n\nline<br>break\n",
+        "```\none\n```\n\n````\n```\n````\n",
+        "| a | b | c |\n| --- | :-: | --: |\n| x\\|y | `p\\|q` | **z**<br>w |\n",
+        "![](https://example.com/a.png) [![](https://example.com/b.png)](https://example.com/) <https://example.com/x_y>\n",
+        "\\# not \\*markup\\*, snake_case, Vec\\<String>\n\n1\\. no list\n\n日本<strong>「語」</strong>です\n",
+        "[Down](#été-2) [next](#été-2-1)\n\n## Été 2\n\n## Été 2\n",
+    ] {
+        desk.write_markdown(text);
+        assert_eq!(desk.markdown(), text);
+    }
+}
+
+#[test]
+fn new_text_does_not_inherit_from_the_old() {
+    let mut desk = Desk::new();
+    for ending in ["# **head**", "- *item*", "> `quote`", "```\ncode\n```", "---", "| a |\n| --- |"] {
+        desk.write_markdown(ending);
+        desk.call("write", json!({"text": "plain", "markdown": true})).ok();
+        assert_eq!(desk.markdown(), format!("{ending}\n\nplain\n"));
+        desk.write_markdown(ending);
+        desk.call("write", json!({"text": "plain", "replace": true})).ok();
+        assert_eq!(desk.markdown(), "plain\n");
+    }
+}
+
+#[test]
+fn links_to_headings_follow_in_a_second_batch() {
+    let mut desk = Desk::new();
+    let outcome =
+        desk.call("write", json!({"text": "[go](#the-end) [lost](#nowhere)\n\n# The End", "markdown": true}));
+    assert!(outcome.ok()["headingLinks"] == 1 && outcome.stderr().contains("1 links to headings stay plain"));
+    assert_eq!(desk.all("link")[0]["link"]["heading"]["id"], desk.all("headingId")[0]["headingId"]);
+    assert_eq!((desk.styled("link"), desk.batches().len()), (vec![[1, 3]], 2));
+}
+
+#[test]
+fn bare_urls_are_linked_unless_that_is_switched_off() {
+    let mut desk = Desk::new();
+    let text = "See https://example.com/a. `https://example.com/b` Vec<String>";
+    desk.write_markdown(text);
+    assert_eq!((desk.styled("link"), desk.text()), (vec![[5, 26]], text.replace('`', "") + "\n"));
+    desk.call("write", json!({"text": text, "markdown": true, "replace": true, "autolink": false})).ok();
+    assert!(desk.styled("link").is_empty());
+}
+
+#[test]
+fn html_keeps_nested_tables_and_drops_scripts() {
+    let mut desk = Desk::new();
+    let html = "<title>no</title><script>no()</script><p align=center>\n a  <span style='font-weight:700'>b</span>\
+                <a href='javascript:no()'>c</a><table><tr><td rowspan=2>d<td><table><td>e</table><tr><td>f</table>";
+    desk.call("write", json!({"text": html, "html": true})).ok();
+    assert_eq!(desk.outline(), ["a bc", "d", "", "e", "", "", "f", ""]);
+    assert_eq!(desk.all("table").iter().map(range).collect::<Vec<_>>(), [[6, 26], [13, 19]]);
+    assert_eq!((desk.styled("bold"), desk.styled("link").len()), (vec![[3, 4]], 0));
+    assert!(desk.markdown().contains("| d | <table><tr><td>e</td></tr></table> |\n|  | f |"));
+}
+
+#[test]
+fn a_paragraph_takes_the_direction_of_its_first_letter() {
+    let mut desk = Desk::new();
+    desk.write_markdown("1 שלום a\n\na שלום");
+    let directions: Vec<_> = desk.all("direction").iter().map(|style| style["direction"].clone()).collect();
+    assert_eq!(directions, ["RIGHT_TO_LEFT", "LEFT_TO_RIGHT"]);
+}
+
+#[test]
+fn footnotes_are_read_at_the_end() {
+    let mut desk = Desk::holding("Claim");
+    let id =
+        desk.edit(json!([{"createFootnote": {"location": {"index": 6}}}]))[0]["createFootnote"]["footnoteId"]
+            .take();
+    desk.call("insert_text", json!({"insertions": [{"text": "Source", "segment_id": id}]})).ok();
+    assert_eq!(desk.markdown(), "Claim[^1]\n\n[^1]: Source\n");
+}
