@@ -17,7 +17,7 @@ fn insertions_are_measured_before_the_call() {
         ])
     );
     assert_eq!(desk.styled("bold"), [[2, 4]]);
-    assert_eq!(desk.markdown(), "a**😀**bc\n\n## *End<br>line*\n");
+    assert_eq!(desk.markdown(), "a<strong>😀</strong>bc\n\n## *End<br>line*\n");
 }
 
 #[test]

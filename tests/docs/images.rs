@@ -74,7 +74,7 @@ fn a_public_image_is_inserted_and_nothing_is_shared() {
 #[test]
 fn the_link_is_withdrawn_after_success() {
     let mut desk = Desk::new();
-    let pending = desk.write_markdown("a ![one](one.png) b ![two](drive:x) c")["pending_images"].take();
+    let pending = desk.write_markdown("a ![one](one.png) b-![two](drive:x)xc")["pending_images"].take();
     let result = desk
         .call(
             "embed_images",
@@ -85,7 +85,7 @@ fn the_link_is_withdrawn_after_success() {
             ]}),
         )
         .ok();
-    assert_eq!((desk.text(), desk.batches().len()), ("a  b  c\n".to_owned(), 2));
+    assert_eq!((desk.text(), desk.batches().len()), ("a  b-xc\n".to_owned(), 2));
     assert_eq!(
         desk.all("inlineObjectElement").iter().map(range).collect::<Vec<_>>(),
         [[1, 2], [4, 5], [8, 9]]

@@ -107,14 +107,13 @@ fn bad_arguments_get_gogs_errors() {
 fn only_open_comments_are_included() {
     let mut desk = Desk::holding("text");
     let on_file = json!({"fileId": desk.id, "fields": "id"});
-    let [open, closed] =
-        ["Why?", "Old"].map(|content| {
-            desk.rig
+    let [open, closed] = ["Why?", "Old"].map(|content| {
+        desk.rig
                 .google
                 .call("drive.comments.create", on_file.clone(), json!({"content": content}))
                 .unwrap()["id"]
                 .take()
-        });
+    });
     for (id, body) in [(open, json!({"content": "Because"})), (closed, json!({"action": "resolve"}))] {
         let on_comment = json!({"fileId": desk.id, "commentId": id, "fields": "id"});
         desk.rig.google.call("drive.replies.create", on_comment, body).unwrap();

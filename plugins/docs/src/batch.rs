@@ -112,7 +112,7 @@ impl Batch {
 
     fn style(&mut self, kind: &str, key: &str, span: Span, look: &Look) {
         if !span.is_empty() && !look.is_empty() {
-            self.push(kind, json!({"range": self.range(span), key: look.values(), "fields": look.fields()}));
+            self.push(kind, json!({"range": self.range(span), key: look.values(), "fields": look.mask()}));
         }
     }
 
@@ -120,7 +120,7 @@ impl Batch {
         if !look.is_empty() {
             let range = self.cells(table, first, size);
             let request =
-                json!({"tableRange": range, "tableCellStyle": look.values(), "fields": look.fields()});
+                json!({"tableRange": range, "tableCellStyle": look.values(), "fields": look.mask()});
             self.push("updateTableCellStyle", request);
         }
     }

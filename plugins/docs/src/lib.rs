@@ -10,6 +10,7 @@ mod bullets;
 mod convention;
 mod convert;
 mod edit;
+mod fields;
 mod images;
 mod index;
 mod look;

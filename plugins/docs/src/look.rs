@@ -1,8 +1,8 @@
 //! Styles, between the shape that tools take and the API's.
 
 use gatehouse_sdk::{Error, Result, Value, json};
-use serde_json::Map;
 
+use crate::fields::Fields;
 use crate::tools::{Border, Borders, Padding, ParagraphStyle, TextStyle};
 
 /// In the order of the WIT's `named-style`.
@@ -19,41 +19,9 @@ pub const NAMED_STYLES: [&str; 9] = [
 ];
 
 /// The style properties that a request changes. A null one goes back to its inherited value.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Look(Map<String, Value>);
+pub type Look = Fields;
 
 impl Look {
-    pub fn resetting<'a>(fields: impl IntoIterator<Item = &'a str>) -> Self {
-        Self(fields.into_iter().map(|field| (field.to_owned(), Value::Null)).collect())
-    }
-
-    /// Sets `field`, if there is a value for it.
-    pub fn with(mut self, field: &str, value: Option<impl Into<Value>>) -> Self {
-        self.0.extend(value.map(|value| (field.to_owned(), value.into())));
-        self
-    }
-
-    /// A style that the API returned.
-    pub fn copied(style: &Value) -> Self {
-        Self(style.as_object().cloned().unwrap_or_default())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
-    }
-
-    pub fn fields(&self) -> String {
-        self.names().collect::<Vec<_>>().join(",")
-    }
-
-    pub fn values(&self) -> Value {
-        self.0.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key, value.clone())).collect()
-    }
-
     pub fn of_text(style: &Option<TextStyle>) -> Result<Self> {
         let Some(style) = style else { return Ok(Self::default()) };
         let link = |url: &str| if url.is_empty() { Value::Null } else { json!({"url": url}) };

@@ -72,9 +72,10 @@ impl Haystack {
         &self.0[start - near(&mut self.0[..start].chars().rev())..end + near(&mut self.0[end..].chars())]
     }
 
+    /// Whether neither end of the match cuts through a word.
     pub fn is_whole_word(&self, hit: &Hit) -> bool {
-        let neighbours =
-            [self.0[..hit.bytes.start].chars().next_back(), self.0[hit.bytes.end..].chars().next()];
-        !neighbours.into_iter().flatten().any(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        let in_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+        let cuts = |at: usize| self.0[..at].ends_with(in_word) && self.0[at..].starts_with(in_word);
+        !cuts(hit.bytes.start) && !cuts(hit.bytes.end)
     }
 }

@@ -8,6 +8,7 @@ use crate::api::{self, Target};
 use crate::batch::Batch;
 use crate::convention;
 use crate::convert::{self, Content, Format, layout};
+use crate::fields::Fields;
 use crate::index::{Index, Span, Text};
 use crate::look::Look;
 use crate::model::{Tab, string};
@@ -192,7 +193,7 @@ impl Filling {
         let pending: Vec<Value> = pending
             .map(|image| json!({"marker": image.marker, "source": image.source, "alt": image.alt}))
             .collect();
-        let result = Look::default()
+        let result = Fields::default()
             .with("documentId", Some(target.id))
             .with("written", Some(self.bytes))
             .with("requests", Some(requests))

@@ -90,7 +90,11 @@ impl Reader {
             }
         }
         if is_block {
-            self.end_paragraph(&scope, name == "hr" || (name == "li" && self.item.is_some()));
+            let is_empty_cell = matches!(name, "td" | "th") && self.content.blocks.is_empty();
+            self.end_paragraph(
+                &scope,
+                name == "hr" || is_empty_cell || (name == "li" && self.item.is_some()),
+            );
         }
         Ok(())
     }

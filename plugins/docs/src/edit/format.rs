@@ -5,6 +5,7 @@ use gatehouse_sdk::{Error, Reply, Result, Value, json, output};
 use super::segment_id;
 use crate::api::Target;
 use crate::batch::Batch;
+use crate::fields::Fields;
 use crate::index::Span;
 use crate::look::Look;
 use crate::model::{Paragraph, Segment};
@@ -49,7 +50,7 @@ pub fn run(args: FormatTextArgs) -> Result<Reply> {
         Ok(json!({"formatted": ranges.len()}))
     })?;
     let result = output::largest(ranges.len(), |count| {
-        let listed = Look::copied(&result).with("ranges", Some(&ranges[..count]));
+        let listed = Fields::copied(&result).with("ranges", Some(&ranges[..count]));
         listed.with("truncated", (count < ranges.len()).then_some(Value::Bool(true))).values()
     });
     Ok(Reply::new(result).warn(warnings))

@@ -8,6 +8,7 @@ use super::picture::{self, Picture};
 use super::{is_oversized, on_file, public_link};
 use crate::api::{self, Target};
 use crate::batch::Batch;
+use crate::fields::Fields;
 use crate::index::Span;
 use crate::look::Look;
 use crate::model::{Tab, string};
@@ -105,7 +106,7 @@ impl Job {
 
     fn report(&self) -> Value {
         let is_public = self.was_public || self.kept_permission.is_some();
-        Look::default()
+        Fields::default()
             .with("embedded", Some(self.error.is_none()))
             .with("file_id", self.file_id.as_deref())
             .with("public_link", self.file_id.as_deref().filter(|_| is_public).map(public_link))
@@ -130,7 +131,7 @@ fn in_drive(args: &EmbedImagesArgs, image: &PrivateImage) -> Result<(String, boo
     let Picture { bytes, format } = Picture::fitting(bytes, args.downscale)?;
     let name = name.unwrap_or_else(|| format!("image.{}", format.extensions_str()[0]));
     let folder = args::parent_folder(&args.parent).map(|folder| vec![folder]);
-    let metadata = Look::default().with("name", Some(name)).with("parents", folder).values();
+    let metadata = Fields::default().with("name", Some(name)).with("parents", folder).values();
     let upload = Request::google("drive.files.create").param("supportsAllDrives", true).param("fields", "id");
     let created: Value = upload.json(&metadata).media(format.to_mime_type(), &bytes).send_json()?;
     Ok((string(&created["id"]).to_owned(), true))

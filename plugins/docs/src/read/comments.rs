@@ -2,7 +2,7 @@
 
 use gatehouse_sdk::{Request, Response, Result, Value};
 
-use crate::look::Look;
+use crate::fields::Fields;
 use crate::model::string;
 
 const FIELDS: &str = "nextPageToken,comments(id,content,resolved,author/displayName,quotedFileContent/value,\
@@ -32,7 +32,7 @@ fn list(items: &Value) -> impl Iterator<Item = &Value> {
 
 fn post(comment: &Value) -> Value {
     let replies: Vec<Value> = list(&comment["replies"]).map(post).collect();
-    Look::default()
+    Fields::default()
         .with("id", comment["id"].as_str())
         .with("author", comment["author"]["displayName"].as_str())
         .with("quote", comment["quotedFileContent"]["value"].as_str())

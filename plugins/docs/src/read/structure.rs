@@ -4,8 +4,9 @@ use gatehouse_sdk::{Reply, Result, Value, context, json, output};
 
 use crate::api::Target;
 use crate::bullets::{self, CHECKBOX, NUMBERED};
+use crate::fields::Fields;
 use crate::index::Index;
-use crate::look::{Look, describe_paragraph, describe_text};
+use crate::look::{describe_paragraph, describe_text};
 use crate::model::{BODY, Block, Document, Element, Paragraph, Tab};
 use crate::render::Chip;
 use crate::tools::GetStructureArgs;
@@ -83,7 +84,7 @@ fn overview(document: &Document, tab: &Tab, is_first_page: bool) -> Value {
             );
         }
     }
-    Look::default()
+    Fields::default()
         .with("title", is_first_page.then_some(&*document.title))
         .with("revision_id", Some(&*document.revision_id).filter(|id| !id.is_empty()))
         .with("tab_id", Some(tab.id()))
@@ -113,7 +114,7 @@ fn flatten(blocks: &[Block]) -> Vec<Located<'_>> {
 }
 
 fn describe(tab: &Tab, (block, place): &Located) -> Value {
-    let mut entry = Look::copied(&block.span().to_json(BODY));
+    let mut entry = Fields::copied(&block.span().to_json(BODY));
     if let Some([row, column, row_span, column_span]) = *place {
         entry = entry
             .with("row", Some(row))
@@ -133,7 +134,7 @@ fn describe(tab: &Tab, (block, place): &Located) -> Value {
     .values()
 }
 
-fn with_paragraph(entry: Look, tab: &Tab, paragraph: &Paragraph) -> Look {
+fn with_paragraph(entry: Fields, tab: &Tab, paragraph: &Paragraph) -> Fields {
     let style = describe_paragraph(&paragraph.paragraph_style);
     let list = paragraph.bullet.as_ref().map(|bullet| {
         let style = match bullets::family(tab.glyph(&bullet.list_id, bullet.nesting_level)) {

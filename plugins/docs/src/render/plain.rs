@@ -5,7 +5,7 @@ use std::ops::Range;
 use gatehouse_sdk::{Value, json};
 
 use super::{Chip, link_address, link_target};
-use crate::look::Look;
+use crate::fields::Fields;
 use crate::model::{Block, Element, Tab};
 
 /// A tab's text, any part of which can be returned.
@@ -66,7 +66,7 @@ impl Rendering {
             }
             let tab =
                 [link, &link["heading"], &link["bookmark"]].into_iter().find_map(|at| at["tabId"].as_str());
-            let details = Look::default()
+            let details = Fields::default()
                 .with("url", link["url"].as_str())
                 .with("bookmarkId", link_target(link, "bookmark"))
                 .with("headingId", link_target(link, "heading"))
@@ -98,7 +98,7 @@ impl Rendering {
             if note.bytes.is_empty() { &mut chips } else { &mut links }.push(note.details.clone());
         }
         let is_cut = end < self.text.len();
-        Look::default()
+        Fields::default()
             .with("text", Some(&self.text[start..end]))
             .with("renderedText", (!rendered.is_empty()).then(|| rendered + &self.text[done..end]))
             .with("chips", (!chips.is_empty()).then_some(chips))
