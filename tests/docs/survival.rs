@@ -1,5 +1,6 @@
 //! Generated Markdown keeps its structure through a document, as a Markdown parser sees it.
 
+use gatehouse_harness::json;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::Desk;
@@ -123,7 +124,9 @@ fn generated_markdown_reads_back_with_the_same_structure() {
     let mut desk = Desk::new();
     for seed in 0..150 {
         let written = Author(fastrand::Rng::with_seed(seed)).some(6, "\n\n", Author::block);
-        desk.write_markdown(&written);
+        let created =
+            desk.host.call("docs_create", json!({"title": "T", "text": written, "markdown": true})).ok();
+        desk.id = created["documentId"].as_str().unwrap().to_owned();
         let read = desk.markdown();
         let (before, after) = (structure(&written), structure(&read));
         let difference = before.iter().zip(&after).find(|(before, after)| before != after);
