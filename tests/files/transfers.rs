@@ -1,6 +1,8 @@
 use std::fs;
 use std::time::Duration;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use gatehouse_harness::emulator::UploadStep;
 use gatehouse_harness::emulator::drive::Content;
 use gatehouse_harness::{Fault, Host, Value, json};
@@ -33,6 +35,15 @@ fn an_upload_is_resumable_only_above_five_megabytes() {
         assert_eq!(desk.rig.google.requests()[0].param("uploadType"), Some(protocol));
         assert!(desk.uploaded("big.bin") == [content(size)]);
     }
+}
+
+#[test]
+fn a_file_goes_up_as_base64_lines_between_other_bytes_even_across_a_fault() {
+    let desk = with_file(4 * MIB);
+    desk.rig.google.inject(Fault::fail_chunk(262_144));
+    desk.start(&[]).call("probe_upload", json!({"path": "big.bin", "framed": true})).ok();
+    let lines: String = content(4 * MIB).chunks(57).map(|line| STANDARD.encode(line) + "\r\n").collect();
+    assert!(desk.uploaded("big.bin") == [format!("<{lines}>").into_bytes()]);
 }
 
 #[test]

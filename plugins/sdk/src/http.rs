@@ -13,7 +13,7 @@ pub struct Request<'a> {
     params: Vec<(String, String)>,
     headers: Vec<(String, String)>,
     json: Option<String>,
-    media: Option<(String, Media<'a>)>,
+    media: Option<(String, Vec<Part<'a>>)>,
     sink: Option<&'a Sink>,
     temporary: bool,
 }
@@ -25,10 +25,15 @@ enum Target {
     Web { method: &'static str, url: String },
 }
 
+/// One piece of an upload.
 #[derive(Clone, Copy, Debug)]
-enum Media<'a> {
+pub enum Part<'a> {
+    /// These bytes.
     Bytes(&'a [u8]),
+    /// A local file as it is.
     File(&'a Source),
+    /// A local file as MIME's lines of base64, each ending in CRLF.
+    Base64(&'a Source),
 }
 
 impl<'a> Request<'a> {
@@ -85,14 +90,18 @@ impl<'a> Request<'a> {
     }
 
     /// Uploads `bytes`.
-    pub fn media(mut self, content_type: &str, bytes: &'a [u8]) -> Self {
-        self.media = Some((content_type.to_owned(), Media::Bytes(bytes)));
-        self
+    pub fn media(self, content_type: &str, bytes: &'a [u8]) -> Self {
+        self.media_parts(content_type, vec![Part::Bytes(bytes)])
     }
 
     /// Uploads a local file, which streams past the sandbox.
-    pub fn media_file(mut self, content_type: &str, file: &'a Source) -> Self {
-        self.media = Some((content_type.to_owned(), Media::File(file)));
+    pub fn media_file(self, content_type: &str, file: &'a Source) -> Self {
+        self.media_parts(content_type, vec![Part::File(file)])
+    }
+
+    /// Uploads `parts` one after another.
+    pub fn media_parts(mut self, content_type: &str, parts: Vec<Part<'a>>) -> Self {
+        self.media = Some((content_type.to_owned(), parts));
         self
     }
 
@@ -129,11 +138,14 @@ impl<'a> Request<'a> {
         self.params.iter().for_each(|(name, value)| handle.add_param(name, value));
         self.headers.iter().for_each(|(name, value)| handle.add_header(name, value));
         self.json.inspect(|json| handle.set_json(json));
-        if let Some((content_type, media)) = &self.media {
+        if let Some((content_type, parts)) = &self.media {
             handle.set_media_type(content_type);
-            match media {
-                Media::Bytes(bytes) => handle.append_bytes(bytes),
-                Media::File(file) => handle.append_file(file, false),
+            for part in parts {
+                match part {
+                    Part::Bytes(bytes) => handle.append_bytes(bytes),
+                    Part::File(file) => handle.append_file(file, false),
+                    Part::Base64(file) => handle.append_file(file, true),
+                }
             }
         }
         self.sink.inspect(|sink| handle.save_to(sink));

@@ -20,7 +20,7 @@ mod reply;
 
 pub use bindings::gatehouse::plugin::context;
 pub use error::{Class, Error, Result};
-pub use http::{Request, Response, fetch_all};
+pub use http::{Part, Request, Response, fetch_all};
 pub use reply::Reply;
 pub use serde_json::{Value, json};
 

@@ -1,13 +1,18 @@
 //! Does with file handles what a test describes.
 
 use gatehouse_sdk::files::{self, Folder};
-use gatehouse_sdk::{Request, Result, Value, json};
+use gatehouse_sdk::{Part, Request, Result, Value, json};
 
 use crate::tools::{DownloadArgs, FillArgs, MirrorArgs, PeekArgs, UploadArgs};
 
-pub fn upload(UploadArgs { path }: UploadArgs) -> Result<Value> {
+pub fn upload(UploadArgs { path, framed }: UploadArgs) -> Result<Value> {
     let request = Request::google("drive.files.create").json(&json!({"name": path.name()}));
-    request.media_file("application/octet-stream", &path).send_json()
+    let parts = if framed {
+        vec![Part::Bytes(b"<"), Part::Base64(&path), Part::Bytes(b">")]
+    } else {
+        vec![Part::File(&path)]
+    };
+    request.media_parts("application/octet-stream", parts).send_json()
 }
 
 pub fn download(args: DownloadArgs) -> Result<Value> {
