@@ -105,7 +105,7 @@ fn html_keeps_nested_tables_and_drops_scripts() {
     assert_eq!(desk.outline(), ["a bc", "d", "", "e", "", "", "f", ""]);
     assert_eq!(desk.all("table").iter().map(range).collect::<Vec<_>>(), [[6, 27], [13, 19]]);
     assert_eq!((desk.styled("bold"), desk.styled("link").len()), (vec![[3, 4]], 0));
-    assert!(desk.markdown().contains("| d | <table><tr><td>e</td></tr></table> |\n|  | f |"));
+    assert!(desk.markdown().contains("| d | <table><tr><td>e</td></tr></table> |\n| --- | --- |\n|  | f |"));
 }
 
 #[test]
