@@ -69,6 +69,7 @@ impl Catalog {
             let (manifest, keys) = (Manifest::read(bytes)?, ApiKeys::default());
             catalog.add_plugin(manifest, bytes.into(), digest.to_owned(), Standing::BuiltIn, keys)?;
         }
+        catalog.tools.push(Arc::new(crate::auth::tool::definition()?));
         Ok(catalog)
     }
 

@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use super::bar::Bar;
-use super::{Launch, launch, print};
+use super::{Launch, print};
+use crate::auth::Accounts;
 use crate::call::Caller;
 use crate::egress::temporary;
 
@@ -25,12 +26,12 @@ impl Command {
     /// Prints the envelope and exits with its code.
     pub async fn run(&self, launch: &Launch) -> Result<ExitCode> {
         let gateway = launch.gateway()?;
-        let account = launch::account(&gateway)?;
-        let tool = account.policy.find(&gateway.catalog, &self.tool)?;
-        let arguments = self.arguments()?;
+        let mut arguments = self.arguments()?;
+        let (tool, account) =
+            Accounts::new(&gateway, false)?.route(&gateway.catalog, &self.tool, &mut arguments)?;
         temporary::withdraw_abandoned(gateway.clone(), account.clone()).await;
         let (bar, progress) = Bar::start().unzip();
-        let caller = Caller { account: account.clone(), cancelled: cancel_on_interrupt(), progress };
+        let caller = Caller { account, cancelled: cancel_on_interrupt(), progress };
         let envelope = gateway.call(tool, arguments, caller).await;
         drop(bar);
         print(format_args!("{:#}", envelope.json))?;

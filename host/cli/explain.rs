@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Format, Launch, launch, print, table};
+use super::{Format, Launch, print, table};
+use crate::auth::Accounts;
 use crate::google::Method;
 use crate::policy;
 
@@ -19,7 +20,7 @@ pub struct Command {
 impl Command {
     pub fn run(&self, launch: &Launch) -> Result<ExitCode> {
         let gateway = launch.gateway()?;
-        let account = launch::account(&gateway)?;
+        let account = Accounts::new(&gateway, false)?.first().clone();
         let policy = &account.policy;
         let tool = policy::known_tool(&gateway.catalog, &self.tool)?;
         let decision = policy.decide(tool);

@@ -49,6 +49,8 @@ pub struct Flags {
     /// The Google Cloud project that requests are billed to
     #[arg(long, global = true, value_name = "ID", help_heading = "Sign-in", hide_short_help = true)]
     pub quota_project: Option<String>,
+    #[command(flatten)]
+    pub sign_in: crate::auth::Flags,
 
     /// The longest that one call may take
     #[arg(long, global = true, value_name = "N", default_value_t = 60, allow_negative_numbers = true)]
@@ -106,6 +108,9 @@ pub struct Flags {
 pub enum Command {
     /// Serve only gog's 27 tools, as `gog mcp` does
     Mcp,
+    /// Sign in, and manage accounts
+    #[command(subcommand)]
+    Auth(crate::auth::Command),
     /// Run one tool and print its result
     Call(call::Command),
     /// Say whether a tool is offered, why, and what it can reach

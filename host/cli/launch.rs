@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use gatehouse_emulator::{DEFAULT_EMAIL, Emulator};
 
 use super::Flags;
-use crate::auth::Credentials;
-use crate::call::{Account, Gateway};
+use crate::call::Gateway;
 use crate::catalog::Catalog;
 use crate::config::{Settings, Var};
 use crate::files::{FilePolicy, Mode};
@@ -66,17 +65,4 @@ impl Launch {
             profiles.filter(|path| path.is_file()).chain(self.settings.plugins.directories.clone());
         self.flags.files.policy(&self.settings, default, protected.collect())
     }
-}
-
-/// The account that the operator chose at launch.
-pub fn account(gateway: &Gateway) -> Result<Arc<Account>> {
-    let credentials = Credentials::new(&gateway.settings);
-    // With a direct token the account is only a label, which proves no identity.
-    let direct = gateway.settings.access_token.is_some();
-    let address = credentials.address().filter(|_| !direct);
-    ensure!(
-        direct || address.is_some() || !gateway.rules.varies_by_account(),
-        "resolve account for MCP policy: missing --account"
-    );
-    Ok(Account::new(credentials, gateway.rules.for_account(address.as_deref())?, gateway.files.clone()))
 }

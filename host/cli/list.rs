@@ -6,19 +6,20 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Format, print, table};
+use crate::auth::Accounts;
 use crate::catalog::{Catalog, Tool};
-use crate::policy::{Policy, gog};
+use crate::policy::gog;
 
 const SUMMARY_CHARS: usize = 72;
 
-pub fn tools(catalog: &Catalog, policy: &Policy, format: Option<Format>) -> Result<ExitCode> {
+pub fn tools(catalog: &Catalog, accounts: &Accounts, format: Option<Format>) -> Result<ExitCode> {
     // The catalogue has already said why.
     if !catalog.refusals.is_empty() {
         return Ok(ExitCode::from(2));
     }
-    let mut tools: Vec<&Tool> = policy.listed(catalog).map(AsRef::as_ref).collect();
+    let mut tools: Vec<&Tool> = accounts.listed(catalog).map(AsRef::as_ref).collect();
     if !tools.iter().any(|tool| tool.is_pending()) {
-        policy.admit_server(catalog)?;
+        accounts.admit_server(catalog)?;
     }
     if format == Some(Format::Table) {
         let rows = tools.iter().map(|tool| {

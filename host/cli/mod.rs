@@ -4,7 +4,7 @@ mod bar;
 mod call;
 mod explain;
 mod flags;
-pub mod launch;
+mod launch;
 mod list;
 mod print;
 mod show;
@@ -19,6 +19,7 @@ pub use flags::{Flags, Format};
 pub use launch::Launch;
 pub use print::{print, table};
 
+use crate::auth::Accounts;
 use crate::egress::temporary;
 use crate::mcp;
 
@@ -31,6 +32,7 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
     let launch = &Launch::new(flags)?;
     match &launch.flags.command {
         None | Some(Command::Mcp | Command::Completions { .. }) => serve_stdio(launch).await,
+        Some(Command::Auth(command)) => command.run(launch).await,
         Some(Command::Call(command)) => command.run(launch).await,
         Some(Command::Explain(command)) => command.run(launch),
         Some(Command::Plugin(command)) => command.run(launch).await,
@@ -40,12 +42,14 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
 
 async fn serve_stdio(launch: &Launch) -> Result<ExitCode> {
     let gateway = launch.gateway()?;
-    let account = launch::account(&gateway)?;
+    let accounts = Accounts::new(&gateway, !launch.flags.is_gog_form())?;
     if launch.flags.list_tools {
-        return list::tools(&gateway.catalog, &account.policy, launch.flags.format());
+        return list::tools(&gateway.catalog, &accounts, launch.flags.format());
     }
-    account.policy.admit_server(&gateway.catalog)?;
-    tokio::spawn(temporary::withdraw_abandoned(gateway.clone(), account.clone()));
-    mcp::stdio::serve(mcp::Server { gateway, account }).await?;
+    accounts.admit_server(&gateway.catalog)?;
+    for account in accounts.iter() {
+        tokio::spawn(temporary::withdraw_abandoned(gateway.clone(), account.clone()));
+    }
+    mcp::stdio::serve(mcp::Server { gateway, accounts }).await?;
     Ok(ExitCode::SUCCESS)
 }

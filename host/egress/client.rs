@@ -79,7 +79,7 @@ impl Egress {
 }
 
 /// What all of the host's HTTP clients share. None follows a redirect by itself.
-pub(super) fn builder() -> ClientBuilder {
+pub fn builder() -> ClientBuilder {
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
     let provider = rustls::crypto::ring::default_provider();
     // It fails only if a provider is installed already.
@@ -90,7 +90,7 @@ pub(super) fn builder() -> ClientBuilder {
         .redirect(redirect::Policy::none())
 }
 
-pub(super) fn build(builder: ClientBuilder) -> Result<Client, Failure> {
+pub fn build(builder: ClientBuilder) -> Result<Client, Failure> {
     builder.build().map_err(|error| {
         Failure::internal(format!("cannot set up HTTPS: {:#}", anyhow::Error::from(error)))
             .with_hint("Check that the system has CA certificates installed.")

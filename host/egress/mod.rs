@@ -2,9 +2,9 @@
 //! policy before the host adds credentials and sends it.
 
 mod batch;
-mod client;
+pub mod client;
 mod download;
-mod errors;
+pub mod errors;
 mod export;
 mod google;
 mod lanes;

@@ -12,7 +12,7 @@ use super::retry::Backoff;
 use super::{Answer, GoogleRequest, Response, export, resumable, upload};
 use crate::auth::Token;
 use crate::call::Call;
-use crate::failure::Failure;
+use crate::failure::{Exit, Failure};
 use crate::google::Method;
 
 /// An HTTP request to Google, less its credentials.
@@ -103,6 +103,9 @@ pub async fn with_retries(call: &Call, outgoing: &Outgoing<'_>) -> Answer {
             }
             return Err(credentials.explain_rejection(attempt.failure));
         }
+        if attempt.failure.exit == Exit::AuthRequired {
+            return Err(credentials.explain_scope(attempt.failure, outgoing.method));
+        }
         if outgoing.download.is_some_and(Download::advanced) {
             backoff = Backoff::default();
         }
@@ -126,7 +129,9 @@ pub async fn exchange(
     let mut request = call.gateway.egress.client()?.request(verb, &outgoing.url);
     if let Some(token) = token {
         request = request.bearer_auth(token.secret());
-        if let Some(project) = &call.settings().quota_project {
+        if let Some(project) =
+            call.settings().quota_project.as_ref().or(call.account().credentials.quota_project())
+        {
             request = request.header("x-goog-user-project", project);
         }
     }

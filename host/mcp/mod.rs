@@ -7,15 +7,17 @@ use std::time::Duration;
 
 use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ProgressToken, ServerCapabilities,
-    ServerConfig, ToolAnnotations,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ProgressToken,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource, ResourceContents,
+    ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
 use tokio::sync::watch;
 
-use crate::call::{Account, Caller, Gateway, Progress};
-use crate::catalog::{Tool, schema};
+use crate::auth::{Accounts, status};
+use crate::call::{Caller, Gateway, Progress};
+use crate::catalog::Tool;
 use crate::output::Envelope;
 
 const INSTRUCTIONS: &str = "Tools for the user's Gmail, Drive, Docs, Sheets and Calendar. A result is an envelope: \
@@ -28,15 +30,15 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Server {
     pub gateway: Arc<Gateway>,
-    pub account: Arc<Account>,
+    pub accounts: Accounts,
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_resources().enable_tools().build())
             .with_server_info(Implementation::new("gatehouse", env!("CARGO_PKG_VERSION")))
             .with_instructions(
-                [INSTRUCTIONS, &self.account.files.instructions()]
+                [INSTRUCTIONS, &self.accounts.first().files.instructions()]
                     .into_iter()
                     .chain(self.gateway.catalog.complaints())
                     .collect::<Vec<_>>()
@@ -49,8 +51,12 @@ impl ServerHandler for Server {
         _page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let mut tools: Vec<_> =
-            self.account.policy.offered(&self.gateway.catalog).map(|tool| listing(tool)).collect();
+        let catalog = &self.gateway.catalog;
+        let mut tools: Vec<_> = self
+            .accounts
+            .offered(catalog)
+            .map(|tool| listing(tool, self.accounts.schema(catalog, tool)))
+            .collect();
         tools.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(ListToolsResult::with_all_items(tools))
     }
@@ -60,25 +66,50 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.account.policy.find(&self.gateway.catalog, &request.name);
-        let tool = tool.map_err(|refusal| ErrorData::invalid_params(refusal.to_string(), None))?;
+        let mut arguments = request.arguments.unwrap_or_default();
+        let (tool, account) = match self.accounts.route(&self.gateway.catalog, &request.name, &mut arguments)
+        {
+            Err(refusal) if refusal.bad_arguments => {
+                return Ok(CallToolResult::error(vec![ContentBlock::text(refusal.to_string())]).into());
+            }
+            routed => routed.map_err(|refusal| ErrorData::invalid_params(refusal.to_string(), None))?,
+        };
         let progress =
             context.meta.get_progress_token().map(|token| forward_progress(context.peer.clone(), token));
-        let caller = Caller { account: self.account.clone(), cancelled: context.ct, progress };
-        Ok(result(self.gateway.call(tool, request.arguments.unwrap_or_default(), caller).await).into())
+        let caller = Caller { account, cancelled: context.ct, progress };
+        Ok(result(self.gateway.call(tool, arguments, caller).await).into())
+    }
+
+    async fn list_resources(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let status = Resource::new(status::URI, "auth-status").with_mime_type("application/json");
+        Ok(ListResourcesResult::with_all_items(vec![
+            status.with_description("Who is signed in, and which scopes are missing."),
+        ]))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        if request.uri != status::URI {
+            return Err(ErrorData::resource_not_found(format!("the only resource is {}", status::URI), None));
+        }
+        let report = status::report(&self.accounts, &self.gateway.catalog).to_string();
+        let contents = ResourceContents::text(report, status::URI).with_mime_type("application/json");
+        Ok(ReadResourceResult::new(vec![contents]).into())
     }
 }
 
-fn listing(tool: &Tool) -> model::Tool {
+fn listing(tool: &Tool, schema: model::JsonObject) -> model::Tool {
     let writes = tool.writes();
     let hints =
         ToolAnnotations::new().read_only(!writes).destructive(writes).idempotent(!writes).open_world(true);
-    model::Tool::new(
-        tool.spec.name.clone(),
-        tool.spec.description.clone(),
-        schema::of_record(&tool.arguments()),
-    )
-    .with_annotations(hints)
+    model::Tool::new(tool.spec.name.clone(), tool.spec.description.clone(), schema).with_annotations(hints)
 }
 
 /// Some clients show a model only the text and others only the structured part, so each is complete.

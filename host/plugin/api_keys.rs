@@ -10,6 +10,7 @@ use url::Origin;
 
 use super::operator::unknown;
 use super::trust::Trust;
+use crate::auth::Store;
 use crate::call::Call;
 use crate::catalog::Permissions;
 use crate::config::Settings;
@@ -44,8 +45,11 @@ pub async fn api_key(call: &Call, origin: &Origin) -> Result<Option<ApiKey>, Fai
         return Ok(None);
     };
     let fetch = || async {
-        let stored = Secrets::new(call.settings())?.get(&label(&plugin.name, &origin)).await?;
-        stored.ok_or_else(|| {
+        let stored = Store::new(call.settings())
+            .map_err(|error| Failure::usage(format!("{error:#}")))?
+            .secret(&label(&plugin.name, &origin))
+            .await?;
+        stored.map(|key| key.secret().to_owned()).ok_or_else(|| {
             Failure::usage(format!("the API key for {origin} is missing"))
                 .with_hint(format!("Run `host plugin secret {} {origin}`.", plugin.name))
         })
@@ -82,12 +86,12 @@ impl Command {
     pub async fn run(&self, settings: &Settings) -> Result<String> {
         let (name, origin, home) = (&self.name, self.origin.ascii_serialization(), &settings.paths.plugins);
         ensure!(!settings.demo, "the demo stores no secrets; leave out --demo");
-        let secrets = Secrets::new(settings)?;
+        let secrets = Store::new(settings)?;
         if self.remove {
-            secrets.remove(&label(name, &origin)).await?;
+            secrets.set_secret(&label(name, &origin), None).await?;
         } else {
             self.check_declared(&Trust::load(home)?)?;
-            secrets.set(&label(name, &origin), read_key()?).await?;
+            secrets.set_secret(&label(name, &origin), Some(read_key()?.into())).await?;
         }
         Trust::edit(home, |trust| {
             let keys = &mut trust.plugins.get_mut(name).with_context(|| unknown(name))?.api_keys;
@@ -143,23 +147,7 @@ fn read_key() -> Result<String> {
 pub async fn forget_all(settings: &Settings, name: &str) -> Result<()> {
     let trusted = Trust::load(&settings.paths.plugins)?.plugins.remove(name);
     for origin in trusted.iter().flat_map(|trusted| trusted.api_keys.keys()) {
-        Secrets::new(settings)?.remove(&label(name, origin)).await?;
+        Store::new(settings)?.set_secret(&label(name, origin), None).await?;
     }
     Ok(())
-}
-
-struct Secrets;
-impl Secrets {
-    fn new(_: &Settings) -> Result<Self, Failure> {
-        Err(Failure::usage("there is no keyring"))
-    }
-    async fn get(&self, _: &str) -> Result<Option<String>, Failure> {
-        Ok(None)
-    }
-    async fn set(&self, _: &str, _: String) -> Result<(), Failure> {
-        Ok(())
-    }
-    async fn remove(&self, _: &str) -> Result<(), Failure> {
-        Ok(())
-    }
 }

@@ -87,6 +87,11 @@ impl Policy {
         self.decide(tool).map(|_| tool).map_err(hidden)
     }
 
+    /// Whether tools that gog lacks can be offered at all.
+    pub fn offers_newer_tools(&self) -> bool {
+        self.limits.only_gog.is_none()
+    }
+
     /// The OAuth scopes that the offered tools need.
     pub fn scopes(&self, catalog: &Catalog) -> BTreeSet<&'static str> {
         self.offered(catalog).flat_map(|tool| &tool.uses).map(|method| method.scope).collect()

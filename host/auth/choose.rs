@@ -1,0 +1,170 @@
+//! Which kind of credentials an account uses: the one asked for, or else the first that is configured.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use serde_json::Value;
+
+use super::credentials::Source;
+use super::formats::{self, TokenFile, read_as, text};
+use super::robot::{Robot, ServiceAccount};
+use super::setup::{Kind, Setup, Why, because};
+use super::store::Index;
+use super::user::{Held, Stored};
+use super::{Grant, OAuthClient};
+use crate::config::Var;
+
+const METADATA_HOST: &str = "metadata.google.internal";
+
+pub struct Chooser<'a> {
+    pub setup: &'a Arc<Setup>,
+    pub index: &'a Index,
+    /// The account that the operator named. Credentials that may be someone else's never stand in for it.
+    pub named: Option<&'a str>,
+}
+
+impl Chooser<'_> {
+    pub fn source(&self) -> Result<Why<Source>> {
+        let Some(Why { value: kind, why }) = &self.setup.kind else { return self.first_configured() };
+        let source = match kind {
+            Kind::Oauth => self.token_file()?.map_or_else(|| self.stored(), |file| file.value),
+            Kind::ServiceAccount => {
+                let key = self.gog_key()?.map_or_else(|| self.key_from_variables(), |key| Ok(Some(key)))?;
+                key.with_context(|| {
+                    format!(
+                        "{why} asks for a service account: set SERVICE_ACCOUNT_PATH or CREDENTIALS_CONFIG"
+                    )
+                })?
+                .value
+            }
+            Kind::Adc => match self.application_default()? {
+                Some(found) => found.value,
+                None => {
+                    let host = self.setup.variables.text(Var::MetadataHost);
+                    Source::Robot(Arc::new(Robot::Metadata(host.unwrap_or(METADATA_HOST.into()))))
+                }
+            },
+        };
+        Ok(because(source, why))
+    }
+
+    fn first_configured(&self) -> Result<Why<Source>> {
+        let variables = &self.setup.variables;
+        if let Some(file) = self.token_file()? {
+            return Ok(file);
+        }
+        if self.index.accounts.iter().any(|entry| self.named.is_none_or(|named| entry.email == named)) {
+            return Ok(because(self.stored(), "there is a stored sign-in"));
+        }
+        if let Some(key) = self.gog_key()? {
+            return Ok(key);
+        }
+        let has_client = variables.get(Var::ClientId).and(variables.get(Var::ClientSecret)).is_some()
+            || variables.path(Var::CredentialsPath)?.is_some_and(|path| path.exists());
+        if has_client {
+            self.setup.client_from_variables()?;
+            return Ok(because(self.stored(), "an OAuth client is configured"));
+        }
+        if let Some(key) = self.key_from_variables()? {
+            return Ok(key);
+        }
+        let default = if self.named.is_none() { self.application_default()? } else { None };
+        Ok(default.unwrap_or_else(|| because(self.stored(), "nothing else is configured")))
+    }
+
+    fn stored(&self) -> Source {
+        Source::Stored(Arc::new(Stored::new(self.setup.clone(), self.named)))
+    }
+
+    /// Other servers create this file at first sign-in, so a missing one is not a mistake.
+    fn token_file(&self) -> Result<Option<Why<Source>>> {
+        let variables = &self.setup.variables;
+        let Some((path, given)) =
+            variables.path(Var::TokenPath)?.filter(|path| path.exists()).zip(variables.get(Var::TokenPath))
+        else {
+            return Ok(None);
+        };
+        let file = read_as(&path, TokenFile::from_json)?;
+        if self.named.is_some_and(|named| file.email.as_deref() != Some(named)) {
+            return Ok(None);
+        }
+        let client = match &file.client {
+            Some(client) => client.clone(),
+            None => {
+                let name = self.setup.client_name(self.index, file.email.as_deref()).value;
+                let client = self.setup.oauth_client(self.index, &name)?;
+                client
+                    .with_context(|| {
+                        format!("OAuth client credentials missing for {given}: set CREDENTIALS_PATH")
+                    })?
+                    .value
+            }
+        };
+        let held = held(file, client, format!("Unset {given} and run `host auth login`."));
+        Ok(Some(because(Source::Held(Arc::new(held)), given)))
+    }
+
+    fn gog_key(&self) -> Result<Option<Why<Source>>> {
+        let name = self.named.map(|named| format!("sa-{}.json", URL_SAFE_NO_PAD.encode(named)));
+        let path = name.and_then(|name| self.setup.gog_file(&name));
+        path.map(|path| Ok(because(read_as(&path, |json| self.key(json))?, path.display()))).transpose()
+    }
+
+    fn key_from_variables(&self) -> Result<Option<Why<Source>>> {
+        let variables = &self.setup.variables;
+        if let Some(given) = variables.get(Var::ServiceAccountKey) {
+            // The `base64` program breaks its output into lines.
+            let bytes = STANDARD.decode(given.value.split_whitespace().collect::<String>());
+            let key =
+                bytes.ok().context("it is not base64").and_then(|bytes| self.key(&formats::parse(&bytes)?));
+            return Ok(Some(because(key.with_context(|| format!("cannot use {given}"))?, given)));
+        }
+        let path = variables.path(Var::ServiceAccountPath)?.zip(variables.get(Var::ServiceAccountPath));
+        path.map(|(path, given)| Ok(because(read_as(&path, |json| self.key(json))?, given))).transpose()
+    }
+
+    fn key(&self, json: &Value) -> Result<Source> {
+        ensure!(
+            self.named.is_none_or(|named| named.contains('@')),
+            "--account must be an address or a known alias"
+        );
+        Ok(Source::Robot(Arc::new(Robot::Key(ServiceAccount::from_json(json, self.named)?))))
+    }
+
+    fn application_default(&self) -> Result<Option<Why<Source>>> {
+        let gclouds =
+            gcloud_directory(self.setup)?.map(|gcloud| gcloud.join("application_default_credentials.json"));
+        let path =
+            self.setup.variables.path(Var::ApplicationCredentials)?.or(gclouds.filter(|path| path.exists()));
+        let convert = |json: &Value| match text(json, "type") {
+            Some("service_account") => {
+                Ok(Source::Robot(Arc::new(Robot::DefaultKey(ServiceAccount::from_json(json, None)?))))
+            }
+            Some("authorized_user") => {
+                let remedy = "These are gcloud's credentials. Run `gcloud auth application-default login` with \
+                              --scopes, or run `host auth login` and restart the server.";
+                let held = held(TokenFile::from_json(json)?, OAuthClient::from_json(json)?, remedy.into());
+                let quota_project = text(json, "quota_project_id").map(str::to_owned);
+                Ok(Source::Held(Arc::new(Held { email: None, quota_project, from_gcloud: true, ..held })))
+            }
+            _ => bail!(
+                "its type must be authorized_user or service_account; or pass --auth oauth and run `host auth login`"
+            ),
+        };
+        path.map(|path| Ok(because(read_as(&path, convert)?, path.display()))).transpose()
+    }
+}
+
+fn held(file: TokenFile, client: OAuthClient, remedy: String) -> Held {
+    let grant = Grant { client, refresh_token: file.refresh_token };
+    Held { email: file.email, scopes: file.scopes, ..Held::new(grant, remedy) }
+}
+
+fn gcloud_directory(setup: &Setup) -> Result<Option<PathBuf>> {
+    let base =
+        if cfg!(windows) { dirs::config_dir() } else { dirs::home_dir().map(|home| home.join(".config")) };
+    Ok(setup.variables.path(Var::GcloudConfig)?.or(base.map(|base| base.join("gcloud"))))
+}

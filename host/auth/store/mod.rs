@@ -1,0 +1,178 @@
+//! Stored sign-ins: an [`Index`] that anyone in this process may read, and a [`Vault`] for the tokens.
+
+mod index;
+mod secrets;
+mod vault;
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+pub use index::{Entry, Index};
+use jiff::{SignedDuration, Timestamp};
+pub use vault::{Backend, Place, Vault};
+
+use super::secret::unique_name;
+use super::{Grant, SignedIn};
+use crate::config::{Settings, Var, Variables};
+use crate::failure::{Exit, Failure};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Store {
+    pub directory: PathBuf,
+    pub vault: Arc<Vault>,
+    /// How long another process may hold a lock.
+    lock_patience: Duration,
+}
+
+impl Store {
+    /// Touches neither the disk nor the keyring.
+    pub fn new(settings: &Settings) -> Result<Self> {
+        Ok(Self {
+            directory: settings.paths.data.join("auth"),
+            vault: Arc::new(Vault::new(settings)?),
+            lock_patience: patience(&settings.variables, Var::KeyringLockTimeout)?,
+        })
+    }
+
+    pub fn index(&self) -> Result<Index, Failure> {
+        Index::read(&self.directory).map_err(unusable)
+    }
+
+    pub async fn update<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut Index) -> T + Send + 'static,
+    ) -> Result<T, Failure> {
+        self.off_thread(|store| store.change(change)).await
+    }
+
+    pub async fn grant(&self, entry: &Entry) -> Result<Grant, Failure> {
+        let entry = entry.clone();
+        self.off_thread(move |store| store.vault.get(&entry.owner(), &entry.token)).await
+    }
+
+    /// Finds out, before the user is asked for consent, whether a token could be kept.
+    pub async fn check_writable(&self) -> Result<(), Failure> {
+        self.off_thread(|store| {
+            let Self { vault, .. } = store;
+            let entries = store.change(|index| index.accounts.clone())?;
+            // One password opens them all, so a mistyped one must not seal the next.
+            let sealed = entries.iter().find(|entry| entry.token.backend() == Backend::File);
+            if let Some(entry) = sealed.filter(|_| vault.backend == Backend::File) {
+                return vault.get::<Grant>(&entry.owner(), &entry.token).map(drop);
+            }
+            vault.remove(&vault.put(vault.backend, "probe", "")?)
+        })
+        .await
+    }
+
+    /// Keeps a sign-in, in place of any that the account has with this client.
+    pub async fn add(&self, client: String, signed_in: SignedIn) -> Result<Entry, Failure> {
+        self.off_thread(move |store| {
+            let SignedIn { email, grant, scopes } = signed_in;
+            let oauth_client = grant.client.clone();
+            let token = store.vault.put(store.vault.backend, &index::owner(&client, &email), grant)?;
+            let signed_in_at = Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+            let entry = Entry { email, client, serial: unique_name(), scopes, signed_in_at, token };
+            store.commit(&entry.token, |index| {
+                let replaced = index.take(&entry.client, &entry.email);
+                // A second account must not leave a server that relied on the only one without any.
+                let first =
+                    index.accounts.iter().find(|other| other.client == entry.client).unwrap_or(&entry);
+                index.defaults.entry(entry.client.clone()).or_insert(first.email.clone());
+                index.clients.insert(entry.client.clone(), oauth_client);
+                index.accounts.push(entry.clone());
+                replaced.map(|old| old.token)
+            })?;
+            Ok(entry)
+        })
+        .await
+    }
+
+    /// Keeps the token with which Google replaced the entry's, unless the user has since signed in or out.
+    pub async fn rotate(&self, entry: &Entry, grant: Grant) -> Result<Place, Failure> {
+        let entry = entry.clone();
+        self.off_thread(move |store| {
+            let token = store.vault.put(entry.token.backend(), &entry.owner(), grant)?;
+            store.commit(&token, |index| {
+                let current = index.accounts.iter_mut().find(|current| current.serial == entry.serial);
+                Some(
+                    current.map_or(token.clone(), |current| {
+                        std::mem::replace(&mut current.token, token.clone())
+                    }),
+                )
+            })?;
+            Ok(token)
+        })
+        .await
+    }
+
+    pub async fn remove(&self, entry: &Entry) -> Result<(), Failure> {
+        let Entry { client, email, .. } = entry.clone();
+        self.off_thread(move |store| {
+            let removed = store.change(|index| {
+                let removed = index.take(&client, &email);
+                if index.accounts.iter().all(|other| other.email != email) {
+                    index.defaults.retain(|_, default| *default != email);
+                }
+                index.defaults.retain(|of, default| *of != client || *default != email);
+                removed
+            })?;
+            removed.inspect(|entry| store.discard(&entry.token));
+            Ok(())
+        })
+        .await
+    }
+
+    /// Makes processes refresh one after another, in case Google replaces the token. A store that is
+    /// read-only or stuck gives no turn, and the refresh goes ahead without one.
+    pub async fn refresh_turn(&self) -> Option<File> {
+        self.off_thread(|store| index::lock(&store.directory, "refresh.lock", store.lock_patience)).await.ok()
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut Index) -> T) -> Result<T> {
+        Index::update(&self.directory, self.lock_patience, change)
+    }
+
+    /// Points the index at `new`, then drops the token that `change` says is no longer needed.
+    fn commit(&self, new: &Place, change: impl FnOnce(&mut Index) -> Option<Place>) -> Result<()> {
+        let unneeded = self.change(change).inspect_err(|_| self.discard(new))?;
+        unneeded.inspect(|place| self.discard(place));
+        Ok(())
+    }
+
+    fn discard(&self, place: &Place) {
+        if let (Err(error), Place::Keychain { name, .. }) = (self.vault.remove(place), place) {
+            tracing::warn!("the unused entry {name} is still in the system keyring: {error:#}");
+        }
+    }
+
+    async fn off_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let store = self.clone();
+        let outcome = tokio::task::spawn_blocking(move || work(&store)).await;
+        outcome.map_err(|error| Failure::internal(error.to_string()))?.map_err(unusable)
+    }
+}
+
+/// A variable that holds seconds, or a duration such as `30s`.
+fn patience(variables: &Variables, var: Var) -> Result<Duration> {
+    let Some(given) = variables.get(var) else { return Ok(PATIENCE) };
+    let text = given.value.trim();
+    let with_unit = || text.parse::<SignedDuration>().ok()?.try_into().ok();
+    let duration =
+        text.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into())).or_else(with_unit);
+    duration
+        .filter(|duration| !duration.is_zero())
+        .with_context(|| format!("{given} cannot be {text:?}: use a time such as 30s"))
+}
+
+fn unusable(error: anyhow::Error) -> Failure {
+    Failure::new(Exit::AuthRequired, format!("{error:#}"))
+}
