@@ -4,6 +4,8 @@ mod calendar;
 mod clients;
 mod gmail;
 mod google_client;
+mod keyring;
+mod sign_in;
 mod vercel;
 
 use std::path::Path;

@@ -13,6 +13,7 @@
 
 mod finished;
 mod host;
+mod login;
 mod outcome;
 pub mod plugins;
 mod rig;
@@ -23,6 +24,7 @@ pub use gatehouse_emulator as emulator;
 pub use gatehouse_emulator::{Emulator, Fault};
 pub use gatehouse_packer as packer;
 pub use host::Host;
+pub use login::{Login, browse};
 pub use outcome::{Outcome, is_marked, unmarked};
 pub use rig::{ALLOW_ALL, Rig, binary};
 pub use serde_json::{Value, json};
