@@ -98,14 +98,14 @@ fn no_secret_reaches_a_log_an_error_a_result_a_plugin_or_the_disk() {
     desk.google.with_oauth(|oauth| oauth.rotate_refresh_tokens = true);
     let mut command = desk.host(&desk.loading(&plugins::probe(), &[]).join(" "));
     let mut host = Host::start(command.env("RUST_LOG", "trace"));
-    let request = json!({"requests": [{"method": "gmail.users.labels.list"}]});
-    let handed = [host.call("probe_context", json!({})), host.call("probe_send", request.clone())];
-    assert!(handed[0].text().contains(ME) && handed[1].text().contains("INBOX"), "{handed:?}");
+    let request = json!({"requests": [{"method": "drive.files.list"}]});
+    let handed = [host.call("probe_context", json!({})), host.call("probe_read", request.clone())];
+    assert!(handed[0].text().contains(ME) && handed[1].text().contains("drive#fileList"), "{handed:?}");
     for line in ["auth doctor --check", "auth list --json", "config show", "auth import client.json"] {
         seen += &format!("{:?}", Finished::of(desk.host(line).env("RUST_LOG", "trace")));
     }
     desk.google.revoke_grants(ME);
-    seen += &format!("{handed:?} {:?} {}", host.call("probe_send", request), status(&mut host));
+    seen += &format!("{handed:?} {:?} {}", host.call("probe_read", request), status(&mut host));
     seen += &format!("{:?}", host.close());
 
     let issued = desk
