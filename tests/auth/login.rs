@@ -79,7 +79,7 @@ fn a10_scopes_are_the_least_that_the_offered_tools_need() {
     assert!(scopes("").len() >= 5 && scopes("").iter().all(|scope| scope.ends_with(".readonly")));
     assert_eq!(scopes("--services gmail"), ["gmail.readonly"]);
     assert_eq!(scopes("--services gmail --allow-write --readonly"), ["gmail.readonly"]);
-    let writing = scopes("--allow-tool gmail --allow-write");
+    let writing = scopes("--services gmail --allow-write");
     assert!(writing.iter().all(|scope| scope.starts_with("gmail.")), "{writing:?}");
     let has = |name: &str| writing.iter().any(|scope| scope == name);
     assert!(has("gmail.compose") && !has("gmail.send") && !has("gmail.metadata"));
