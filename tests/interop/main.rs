@@ -3,6 +3,7 @@
 mod calendar;
 mod clients;
 mod gmail;
+mod drive;
 mod google_client;
 mod keyring;
 mod sign_in;
