@@ -58,6 +58,19 @@ fn as_text_reads_a_pdf_and_refuses_a_picture() {
 }
 
 #[test]
+fn a_sheet_comes_as_its_first_sheet_or_whole_through_xlsx() {
+    let mut desk = Desk::new();
+    let made = desk.call("create_file", json!({"name": "a.csv", "content": "Tea,2\n", "convert": true})).ok();
+    let sheet = &made["file"]["id"];
+    for (format, first_only) in [(None, true), (Some("xlsx"), false)] {
+        let outcome =
+            desk.call("download_file", json!({"file_id": sheet, "format": format, "as_text": true}));
+        assert!(outcome.ok()["text"].as_str().unwrap().contains("Tea,2"));
+        assert_eq!(outcome.stderr().contains("first sheet only"), first_only);
+    }
+}
+
+#[test]
 fn an_old_revision_has_its_old_content() {
     let mut desk = Desk::new();
     for file in [desk.text("root", "a.txt", "first"), desk.doc("root", "Plan", "first")] {

@@ -100,6 +100,18 @@ fn an_edited_export_never_replaces_its_doc() {
 }
 
 #[test]
+fn an_export_does_not_take_the_place_of_a_file_with_its_name() {
+    let mut desk = Desk::new();
+    let folder = desk.folder("root", "F");
+    desk.rewrite(&desk.doc(&folder, "Plan", "Doc"), "Newer", THEN + 60);
+    desk.text(&folder, "Plan.md", "file");
+    desk.write("Plan.md", "file", THEN);
+    let report = sync(&mut desk, &folder, json!({"format": "md"})).ok();
+    assert_eq!(report["counts"], json!({"downloaded": 1, "unchanged": 1}));
+    assert_eq!(fs::read(desk.local("Plan.md")).unwrap(), b"file");
+}
+
+#[test]
 fn a_file_edited_while_its_replacement_arrives_is_kept() {
     let mut desk = Desk::new();
     let folder = desk.folder("root", "F");

@@ -21,6 +21,8 @@ pub(super) fn pair<'a>(locals: &'a [Local], remotes: Vec<(&'a File, String)>) ->
         (file, [names::tagged(&safe, tag), wanted, safe])
     };
     let mut waiting: Vec<_> = remotes.into_iter().map(spell).collect();
+    // A file called `a.md` has a better claim to that name than the export of a Doc called `a`.
+    waiting.sort_by_key(|(file, [_, wanted, _])| file.name != *wanted);
     for choice in 0..3 {
         waiting.retain(|(file, spellings)| match pairs.get_mut(&spellings[choice]) {
             Some(pair)
