@@ -96,3 +96,32 @@ pub fn build(builder: ClientBuilder) -> Result<Client, Failure> {
             .with_hint("Check that the system has CA certificates installed.")
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use axum::serve::ListenerExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn t11_a_connection_is_not_reused_after_hours_by_the_wall_clock() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url: Url = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
+        let connections = Arc::new(AtomicUsize::new(0));
+        let counted = connections.clone();
+        let listener = listener.tap_io(move |_| _ = counted.fetch_add(1, Ordering::SeqCst));
+        tokio::spawn(axum::serve(listener, axum::Router::new()).into_future());
+
+        let egress = Egress::new(Some(url.clone()), Web::new(Vec::new()), 1);
+        for (seconds, expected) in [(0, 1), (60, 1), (8 * 3600, 2)] {
+            let client = egress.client_at(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+            client.get(url.clone()).send().await.unwrap().bytes().await.unwrap();
+            // The connection goes back to the pool on another task.
+            tokio::task::yield_now().await;
+            assert_eq!(connections.load(Ordering::SeqCst), expected);
+        }
+    }
+}

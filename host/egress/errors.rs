@@ -109,7 +109,8 @@ pub fn of_response(method: &Method, response: &Response) -> Attempt {
     }
     if matches!(reason, Some("accessNotConfigured" | "SERVICE_DISABLED")) {
         let api = method.api();
-        let library = format!("https://console.cloud.google.com/apis/library/{api}.googleapis.com");
+        let name = if api == "calendar" { "calendar-json" } else { api };
+        let library = format!("https://console.cloud.google.com/apis/library/{name}.googleapis.com");
         let link = detail("/metadata/activationUrl").filter(|link| is_console_link(link)).unwrap_or(&library);
         failure.message = format!("the {api} API is not enabled for this OAuth project; {}", failure.message);
         failure.hint = Some(format!("Enable it at {link} and try again in a few minutes."));

@@ -61,3 +61,19 @@ fn token_path_is_read_and_never_written_or_used_for_another_account() {
     }
     assert_eq!(std::fs::read_to_string(path).unwrap(), token.to_string());
 }
+
+#[test]
+fn only_a_file_given_to_login_replaces_the_remembered_client() {
+    let desk = Desk::new();
+    let remembered = || param(&Login::start(&mut desk.host("auth login --no-browser")).url, "client_id");
+    desk.import(ME, BROAD);
+    let client = gatehouse_harness::emulator::oauth::Client { secret: "s".into(), redirect_uris: Vec::new() };
+    desk.google.with_oauth(|oauth| oauth.clients.insert("new".into(), client));
+    desk.file("new.json", &json!({"installed": {"client_id": "new", "client_secret": "s"}}));
+    let login = Login::start(&mut desk.host("auth login new.json --no-browser --account other@example.com"));
+    desk.consent(&login.url);
+    login.finish().ok();
+    assert_eq!((remembered(), mailbox(&mut desk.serve(""))), ("new".into(), ME.into()));
+    desk.import(ME, BROAD);
+    assert_eq!(remembered(), "new");
+}

@@ -2,8 +2,8 @@
 
 mod calendar;
 mod clients;
-mod gmail;
 mod drive;
+mod gmail;
 mod google_client;
 mod keyring;
 mod sign_in;

@@ -46,7 +46,8 @@ impl Command {
         setup.store.check_writable().await?;
 
         eprintln!("Asking for: {}", scopes::short_list(&scopes));
-        let ask = Ask { client, scopes, account: account.clone(), keep_granted: earlier.is_some() };
+        let ask =
+            Ask { client: client.clone(), scopes, account: account.clone(), keep_granted: earlier.is_some() };
         let flow = Loopback::listen(&gateway.egress, ask, self.port).await?;
         eprintln!("\nSign in at this address:\n\n{}\n", flow.url);
         if self.no_browser || !loopback::open_browser(&flow.url).await {
@@ -62,6 +63,9 @@ impl Command {
             setup.store.add(name, signed_in).await
         };
         let entry = flow.finish(&gateway.egress, setup.consent_timeout, keep).await?;
+        if self.file.is_some() {
+            setup.store.update(|index| index.clients.insert(name, client)).await?;
+        }
         if self.scopes.is_empty() {
             warn_of_missing_scopes(&gateway, setup, &entry);
         }

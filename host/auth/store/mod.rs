@@ -84,7 +84,11 @@ impl Store {
                 let first =
                     index.accounts.iter().find(|other| other.client == entry.client).unwrap_or(&entry);
                 index.defaults.entry(entry.client.clone()).or_insert(first.email.clone());
-                index.clients.insert(entry.client.clone(), oauth_client);
+                // Only its secret may be newer. Another client of this name stays, for later sign-ins.
+                let known = index.clients.entry(entry.client.clone()).or_insert(oauth_client.clone());
+                if known.id == oauth_client.id {
+                    known.secret = oauth_client.secret;
+                }
                 index.accounts.push(entry.clone());
                 replaced.map(|old| old.token)
             })?;
