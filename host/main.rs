@@ -9,6 +9,7 @@ mod egress;
 mod failure;
 mod files;
 mod google;
+mod guard;
 mod logging;
 mod mcp;
 mod output;

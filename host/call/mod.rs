@@ -2,6 +2,7 @@
 
 mod deadline;
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -18,6 +19,8 @@ use crate::egress::web::Web;
 use crate::egress::{Egress, Lanes, Usage};
 use crate::failure::{Exit, Failure};
 use crate::files::FilePolicy;
+use crate::guard::{Approver, Waiting, audit};
+use crate::mcp::Parked;
 use crate::output::{Envelope, Presenter, Reply};
 use crate::policy::{self, Policy, Rules};
 use crate::sandbox::Sandbox;
@@ -31,6 +34,8 @@ pub struct Gateway {
     pub files: Arc<FilePolicy>,
     pub sandbox: Sandbox,
     pub egress: Egress,
+    pub waiting: Waiting,
+    pub parked: Parked,
 }
 
 /// A Google account as this process serves it.
@@ -55,6 +60,10 @@ pub struct Caller {
     pub cancelled: CancellationToken,
     /// Holds only the latest report, so a plugin cannot flood the client.
     pub progress: Option<tokio::sync::watch::Sender<Option<Progress>>>,
+    /// The name that the client gave, for the audit log.
+    pub client: Option<String>,
+    /// Without one, a request that needs approval is refused.
+    pub approver: Option<Approver>,
 }
 
 /// A call in flight.
@@ -65,6 +74,8 @@ pub struct Call {
     pub deadline: Deadline,
     pub usage: Usage,
     pub links: TemporaryLinks,
+    /// Whether the audit log already says why something in this call was refused.
+    pub refusal_recorded: AtomicBool,
     notes: Mutex<Vec<String>>,
 }
 
@@ -89,6 +100,17 @@ impl Account {
         policy.files = files.offer();
         Arc::new(Self { credentials, policy, files, lanes: Lanes::default() })
     }
+
+    /// What budgets and approvals are kept under. Accounts whose address is unknown share one.
+    pub fn key(&self) -> String {
+        self.credentials.address().unwrap_or_default().to_lowercase()
+    }
+}
+
+impl Caller {
+    pub fn new(account: Arc<Account>) -> Self {
+        Self { account, cancelled: CancellationToken::new(), progress: None, client: None, approver: None }
+    }
 }
 
 impl Gateway {
@@ -99,7 +121,17 @@ impl Gateway {
             Web::new(settings.plugins.allowed_origins.clone()),
             settings.calendar_concurrency,
         );
-        Ok(Arc::new(Self { settings, catalog, rules, files: Arc::new(files), sandbox, egress }))
+        let (waiting, parked) = Default::default();
+        Ok(Arc::new(Self {
+            settings,
+            catalog,
+            rules,
+            files: Arc::new(files),
+            sandbox,
+            egress,
+            waiting,
+            parked,
+        }))
     }
 
     /// Runs `tool`, which the caller's policy offers.
@@ -119,6 +151,9 @@ impl Gateway {
             () = call.deadline.passed() => Err(call.interrupted(call.timed_out())),
             outcome = call.run(arguments) => outcome,
         };
+        if let Err(failure) = &outcome {
+            audit::call_failed(&call, failure);
+        }
         call.links.withdraw().await.iter().for_each(|warning| call.note(warning));
         let notes = std::mem::take(&mut *lock(&call.notes));
         call.presenter().present(outcome, notes)
@@ -134,6 +169,7 @@ impl Call {
             deadline: Deadline::after(timeout),
             usage: Usage::default(),
             links: TemporaryLinks::default(),
+            refusal_recorded: AtomicBool::new(false),
             notes: Mutex::default(),
         }
     }
@@ -145,8 +181,7 @@ impl Call {
         account: &Arc<Account>,
         timeout: Duration,
     ) -> Self {
-        let caller = Caller { account: account.clone(), cancelled: CancellationToken::new(), progress: None };
-        Self::new(gateway, tool, caller, timeout)
+        Self::new(gateway, tool, Caller::new(account.clone()), timeout)
     }
 
     pub fn settings(&self) -> &Settings {

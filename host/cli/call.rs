@@ -8,10 +8,11 @@ use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use super::bar::Bar;
-use super::{Launch, print};
+use super::{Launch, print, terminal};
 use crate::auth::Accounts;
 use crate::call::Caller;
 use crate::egress::temporary;
+use crate::guard::audit;
 
 #[derive(clap::Args)]
 pub struct Command {
@@ -27,11 +28,20 @@ impl Command {
     pub async fn run(&self, launch: &Launch) -> Result<ExitCode> {
         let gateway = launch.gateway()?;
         let mut arguments = self.arguments()?;
+        let (accounts, client) = (Accounts::new(&gateway, false)?, Some("host call".to_owned()));
         let (tool, account) =
-            Accounts::new(&gateway, false)?.route(&gateway.catalog, &self.tool, &mut arguments)?;
+            accounts.route(&gateway.catalog, &self.tool, &mut arguments).inspect_err(|refusal| {
+                audit::not_offered(&gateway, &accounts, client.clone(), &self.tool, refusal)
+            })?;
         temporary::withdraw_abandoned(gateway.clone(), account.clone()).await;
         let (bar, progress) = Bar::start().unzip();
-        let caller = Caller { account, cancelled: cancel_on_interrupt(), progress };
+        let caller = Caller {
+            account,
+            cancelled: cancel_on_interrupt(),
+            progress,
+            client,
+            approver: terminal::approver(),
+        };
         let envelope = gateway.call(tool, arguments, caller).await;
         drop(bar);
         print(format_args!("{:#}", envelope.json))?;

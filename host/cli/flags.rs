@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgAction, Parser, Subcommand, ValueEnum};
 
 use super::{call, explain, show};
-use crate::{config, policy};
+use crate::{config, guard, policy};
 
 /// Gmail, Drive, Docs, Sheets and Calendar for an AI agent. With no command, serves MCP on stdio.
 #[derive(Parser)]
@@ -36,6 +36,8 @@ pub struct Flags {
     /// Stop at the first write and show the request instead
     #[arg(long, short = 'n', aliases = ["noop", "preview", "dryrun"], global = true, help_heading = "Permissions")]
     pub dry_run: bool,
+    #[command(flatten)]
+    pub guard: guard::Flags,
 
     #[command(flatten)]
     pub files: crate::files::Flags,
@@ -118,6 +120,8 @@ pub enum Command {
     /// Install, trust, write and sign plugins
     #[command(subcommand)]
     Plugin(crate::plugin::Command),
+    /// Show recent writes and refusals
+    Audit(guard::audit::Command),
     /// Show the settings in force
     #[command(subcommand)]
     Config(show::Command),

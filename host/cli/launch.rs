@@ -38,6 +38,7 @@ impl Launch {
     pub fn rules(&self, catalog: &Catalog) -> Result<Rules> {
         let inputs = Inputs {
             flags: &self.flags.policy,
+            guards: &self.flags.guard,
             gog_form: self.flags.is_gog_form(),
             dry_run: self.settings.dry_run,
             variables: &self.settings.variables,

@@ -8,6 +8,7 @@ mod launch;
 mod list;
 mod print;
 mod show;
+mod terminal;
 mod words;
 
 use std::process::ExitCode;
@@ -36,6 +37,7 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
         Some(Command::Call(command)) => command.run(launch).await,
         Some(Command::Explain(command)) => command.run(launch),
         Some(Command::Plugin(command)) => command.run(launch).await,
+        Some(Command::Audit(command)) => command.run(launch),
         Some(Command::Config(command)) => command.run(launch),
     }
 }

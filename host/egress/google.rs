@@ -22,7 +22,7 @@ const ALT: Param = Param { name: "alt", choices: &["media"], ..FIELDS };
 pub struct GoogleRequest {
     pub method: &'static Method,
     params: Vec<(&'static Param, String)>,
-    /// Parsed, so that what is inspected is what is sent: no duplicate key survives.
+    /// Parsed, so that what is inspected is what is sent.
     pub body: Option<Value>,
     pub media: Option<Media>,
     pub sink: Option<Sink>,
@@ -47,9 +47,12 @@ impl GoogleRequest {
         if sink.is_some() && method.class != Class::Read {
             return Err(misfit("is a write, whose answer cannot go to a file"));
         }
-        let body = json.map(|json| serde_json::from_str(&json).ok().filter(Value::is_object));
+        let body = json.as_deref().map(|json| serde_json::from_str(json).ok().filter(Value::is_object));
         let body =
             body.map(|body| body.ok_or_else(|| misfit("needs a JSON object as its body"))).transpose()?;
+        if json.as_deref().is_some_and(super::inspect::has_repeated_key) {
+            return Err(misfit("has a body that repeats a key"));
+        }
         Ok(Self { method, params: check_params(method, params)?, body, media, sink, temporary, export: None })
     }
 
@@ -201,8 +204,8 @@ mod tests {
     }
 
     #[test]
-    fn a_body_keeps_its_digits_and_loses_duplicate_keys() {
-        let body = r#"{"a":1,"a":12345678901234567890.10}"#;
+    fn a_body_keeps_its_digits() {
+        let body = r#"{ "a": 12345678901234567890.10 }"#;
         let sent = request("drive.files.create", &[], Some(body)).unwrap().body.unwrap();
         assert_eq!(sent.to_string(), r#"{"a":12345678901234567890.10}"#);
     }

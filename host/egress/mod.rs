@@ -2,11 +2,13 @@
 //! policy before the host adds credentials and sends it.
 
 mod batch;
+mod clearance;
 pub mod client;
 mod download;
 pub mod errors;
 mod export;
 mod google;
+pub mod inspect;
 mod lanes;
 mod media;
 mod meter;
@@ -30,6 +32,7 @@ use web::WebRequest;
 
 use crate::call::{Call, Stop};
 use crate::failure::{Exit, Failure};
+use crate::guard;
 
 pub type Answer = Result<Response, Failure>;
 
@@ -65,20 +68,30 @@ impl Admitted {
 /// Answers in the order asked. An `Err` ends the whole call.
 pub async fn fetch(call: &Call, requests: Vec<Request>) -> Result<Vec<Answer>, Stop> {
     call.usage.count_requests(requests.len())?;
-    let admitted: Vec<_> = requests.into_iter().map(|request| admit(call, request)).collect();
+    let (mut admitted, mut effects) = (Vec::new(), Vec::new());
+    for request in requests {
+        let (request, its_effects) = clearance::clear(call, request).await;
+        admitted.push(request);
+        effects.push(its_effects);
+    }
     let previewing = call.settings().dry_run && call.tool.writes();
     let answers = if admitted.iter().flatten().all(Admitted::is_read) {
         read_all(call, admitted).await
     } else {
+        let cleared = admitted.iter().zip(&effects).filter(|(request, _)| request.is_ok());
+        guard::approve(call, cleared.map(|(_, effects)| effects).collect()).await?;
         // Concurrent writes to one item can overwrite each other.
         let mut answers = Vec::new();
-        for request in admitted {
+        for (request, effects) in admitted.into_iter().zip(&effects) {
             answers.push(match request {
                 Ok(write) if previewing && !write.is_read() => {
                     return Err(Stop::DryRun { would_send: Some(write.preview(call)) });
                 }
-                Ok(Admitted::Google(request)) if request.temporary => temporary::grant(call, request).await,
-                Ok(request) => request.send(call).await,
+                Ok(read) if read.is_read() => read.send(call).await,
+                Ok(Admitted::Google(link)) if link.temporary => {
+                    guard::send(call, effects, temporary::grant(call, link)).await
+                }
+                Ok(write) => guard::send(call, effects, write.send(call)).await,
                 Err(refusal) => Err(refusal),
             });
         }

@@ -1,10 +1,12 @@
 //! The MCP server: lists the tools that policy offers and passes calls to the gateway.
 
+mod approval;
 pub mod stdio;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use approval::Parked;
 use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ProgressToken,
@@ -18,6 +20,7 @@ use tokio::sync::watch;
 use crate::auth::{Accounts, status};
 use crate::call::{Caller, Gateway, Progress};
 use crate::catalog::Tool;
+use crate::guard::audit;
 use crate::output::Envelope;
 
 const INSTRUCTIONS: &str = "Tools for the user's Gmail, Drive, Docs, Sheets and Calendar. A result is an envelope: \
@@ -63,12 +66,19 @@ impl ServerHandler for Server {
 
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let mut arguments = request.arguments.unwrap_or_default();
-        let (tool, account) = match self.accounts.route(&self.gateway.catalog, &request.name, &mut arguments)
-        {
+        let client = context.client_info().map(|client| client.name);
+        let routed = self.accounts.route(
+            &self.gateway.catalog,
+            &request.name,
+            request.arguments.get_or_insert_default(),
+        );
+        if let Err(refusal) = &routed {
+            audit::not_offered(&self.gateway, &self.accounts, client.clone(), &request.name, refusal);
+        }
+        let (tool, account) = match routed {
             Err(refusal) if refusal.bad_arguments => {
                 return Ok(CallToolResult::error(vec![ContentBlock::text(refusal.to_string())]).into());
             }
@@ -76,8 +86,8 @@ impl ServerHandler for Server {
         };
         let progress =
             context.meta.get_progress_token().map(|token| forward_progress(context.peer.clone(), token));
-        let caller = Caller { account, cancelled: context.ct, progress };
-        Ok(result(self.gateway.call(tool, arguments, caller).await).into())
+        let caller = Caller { account, cancelled: context.ct.clone(), progress, client, approver: None };
+        approval::call(&self.gateway, tool, request, caller, &context).await
     }
 
     async fn list_resources(

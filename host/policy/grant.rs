@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::flags::{Flags, granting};
 use super::selector::Filter;
 use crate::catalog::Catalog;
+use crate::guard::Guards;
 
 #[derive(Clone, Debug)]
 pub struct Grant {
@@ -17,6 +18,7 @@ pub struct Grant {
     pub origin: Option<String>,
     pub classes: BTreeSet<Class>,
     pub tools: Option<Filter>,
+    pub guards: Guards,
 }
 
 /// A policy as it is written. A misspelt key is refused, since ignoring one could leave a limit off.
@@ -30,6 +32,9 @@ struct Written {
     allow_share: bool,
     allow_delete: bool,
     allow_notify: bool,
+    allow_recipients: Option<Vec<String>>,
+    confirm: Vec<String>,
+    budgets: Vec<String>,
 }
 
 impl Grant {
@@ -38,7 +43,7 @@ impl Grant {
         if let Some(gate) = gate_without_write(&classes) {
             bail!("{} and the other gates require --allow-write", granting(gate));
         }
-        Ok(Self { origin: None, classes, tools: None })
+        Ok(Self { origin: None, classes, tools: None, guards: Guards::default() })
     }
 
     /// The global policy of an `mcp` block, and that of each account by its address in lower case.
@@ -99,8 +104,14 @@ impl Written {
         if let Some(gate) = gate_without_write(&classes) {
             bail!("allow_{gate} and the other gates require allow_write");
         }
+        let guards = Guards::new(self.allow_recipients.as_deref(), &self.confirm, &self.budgets)?;
         let selectors = self.allow_tools.unwrap_or_else(|| vec!["read".into()]);
-        Ok(Grant { origin: None, classes, tools: Some(Filter::new("allow_tools", &selectors, catalog)?) })
+        Ok(Grant {
+            origin: None,
+            classes,
+            tools: Some(Filter::new("allow_tools", &selectors, catalog)?),
+            guards,
+        })
     }
 }
 

@@ -12,6 +12,8 @@ mod profile;
 mod rules;
 mod selector;
 mod sending;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -31,6 +33,7 @@ use crate::config::Config;
 use crate::failure::Failure;
 use crate::files::Offer;
 use crate::google::Method;
+use crate::guard::Guards;
 
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -94,7 +97,20 @@ impl Policy {
 
     /// The OAuth scopes that the offered tools need.
     pub fn scopes(&self, catalog: &Catalog) -> BTreeSet<&'static str> {
-        self.offered(catalog).flat_map(|tool| &tool.uses).map(|method| method.scope).collect()
+        let mut methods: Vec<_> = self.offered(catalog).flat_map(|tool| &tool.uses).copied().collect();
+        // To know whom an event reaches, the host lists its calendar's readers.
+        let asks_whom = self.guards().recipients.is_some()
+            || !self.guards().confirm.is_disjoint(&[Class::Write, Class::Notify].into());
+        let writes_events =
+            |method: &&Method| method.id.starts_with("calendar.events.") && method.class != Class::Read;
+        if asks_whom && methods.iter().any(writes_events) {
+            methods.extend(Method::find("calendar.acl.list"));
+        }
+        methods.into_iter().map(|method| method.scope).collect()
+    }
+
+    pub fn guards(&self) -> &Guards {
+        &self.grant.guards
     }
 
     /// Whether a server may start with this policy.

@@ -13,10 +13,12 @@ use super::selector::Filter;
 use super::{Policy, entries, gog, sending};
 use crate::catalog::{Catalog, Tool};
 use crate::config::{Config, Var, Variables};
+use crate::guard::{self, Guards};
 
 /// Everything that the policy depends on, besides the catalogue.
 pub struct Inputs<'a> {
     pub flags: &'a Flags,
+    pub guards: &'a guard::Flags,
     /// Whether the command is `host mcp`.
     pub gog_form: bool,
     pub dry_run: bool,
@@ -27,6 +29,8 @@ pub struct Inputs<'a> {
 
 pub struct Rules {
     flags: Flags,
+    /// Those of the flags.
+    guards: Guards,
     global: Grant,
     accounts: BTreeMap<String, Grant>,
     limits: Arc<Limits>,
@@ -56,7 +60,8 @@ impl Rules {
             Some(block) => Grant::of_block(block, catalog)?,
             None => (Grant::of_flags(inputs.flags)?, BTreeMap::new()),
         };
-        let rules = Self { flags: inputs.flags.clone(), global, accounts, limits };
+        let guards = Guards::of_flags(inputs.guards)?;
+        let rules = Self { flags: inputs.flags.clone(), guards, global, accounts, limits };
         let offers_newer = |grant: &Grant| rules.policy(grant).offered(catalog).any(|tool| !gog::has(tool));
         if !rules.limits.lists.is_empty() {
             let newer = rules.accounts.values().chain([&rules.global]).any(offers_newer);
@@ -82,7 +87,7 @@ impl Rules {
                 granting(class)
             );
         }
-        Ok(self.policy(grant))
+        Ok(self.policy(&Grant { guards: grant.guards.narrowed_by(&self.guards)?, ..grant.clone() }))
     }
 
     /// Whether the flag or a profile's lock makes this a dry run.

@@ -24,7 +24,7 @@ fn common_calls_take_the_fewest_requests() {
         ("create_event", meeting(json!({"recurrence": ["RRULE:FREQ=DAILY"]})), 2),
         ("patch_event", event(json!({"summary": "New"})), 1),
         ("patch_event", event(json!({"end": "2026-03-02 11:00"})), 3),
-        ("respond_to_event", event(json!({"response": "accepted"})), 2),
+        ("respond_to_event", event(json!({"response": "accepted"})), 3),
         ("delete_event", event(json!({})), 1),
     ] {
         diary.rig.google.clear_log();

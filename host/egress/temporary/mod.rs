@@ -17,10 +17,12 @@ use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+use super::inspect::Effects;
 use super::{Answer, GoogleRequest, Request, Response, Target, send};
 use crate::call::{Account, Call, Gateway, lock};
 use crate::failure::{Exit, Failure};
 use crate::google::Method;
+use crate::guard::audit;
 
 const CREATE: &str = "drive.permissions.create";
 
@@ -163,7 +165,11 @@ async fn withdraw(chore: &Call, file_id: &str, made: Option<Value>) -> Result<()
         let delete = request("drive.permissions.delete", file_id, &[("permissionId", id)])?;
         // Deleting twice does no harm, so even an unknown outcome is tried again.
         let outgoing = send::Outgoing { harmless: true, ..super::upload::outgoing(chore, &delete)? };
-        match send::with_retries(chore, &outgoing).await {
+        // Closing a link matters more than recording it.
+        let intent = audit::intend(chore, &Effects::of(&delete), false).await;
+        let answer = send::with_retries(chore, &outgoing).await;
+        intent.into_iter().for_each(|intent| intent.conclude(&answer));
+        match answer {
             Err(failure) if failure.exit != Exit::NotFound => Err(failure),
             _ => Ok(()),
         }

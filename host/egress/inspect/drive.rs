@@ -1,0 +1,137 @@
+//! Drive: grants, comments, the folders that files are put into, and conversions.
+
+use serde_json::Value;
+
+use super::{Inspector, body, formula, items, text};
+use crate::egress::GoogleRequest;
+use crate::failure::Failure;
+
+const GOOGLE_TYPE: &str = "application/vnd.google-apps.";
+
+/// The most text that is read to see whether converting it would fetch anything.
+const MAX_CONVERTED_BYTES: u64 = 20 << 20;
+
+impl Inspector<'_> {
+    pub(super) async fn drive(&mut self, request: &mut GoogleRequest) -> Result<(), Failure> {
+        let id = request.method.id;
+        match id {
+            "drive.comments.create" | "drive.replies.create" => self.comment(body(request)),
+            "drive.permissions.create" | "drive.permissions.update" => self.permission(request).await?,
+            _ => {}
+        }
+        if !self.is_deep() {
+            return Ok(());
+        }
+        let mut file = Value::Null;
+        if let Some(file_id) = request.param("fileId") {
+            file = self
+                .look_up("drive.files.get", &[("fileId", file_id), ("fields", "name,mimeType,parents")])
+                .await?;
+            self.effects.note("File", text(&file["name"]));
+        }
+        if matches!(id, "drive.files.create" | "drive.files.copy" | "drive.files.update") {
+            self.placement(request, &file).await?;
+            self.conversion(request, text(&file["mimeType"]))?;
+        }
+        Ok(())
+    }
+
+    async fn permission(&mut self, request: &GoogleRequest) -> Result<(), Failure> {
+        let grant = body(request);
+        self.effects.note("Role", text(&grant["role"]));
+        self.effects.note("Message", request.param("emailMessage").unwrap_or_default());
+        self.effects.mails =
+            request.param("transferOwnership") == Some("true") || grant["pendingOwner"] == true;
+        let Some(permission_id) = request.param("permissionId") else {
+            let is_person = matches!(text(&grant["type"]), "user" | "group");
+            self.effects.mails |= is_person && request.param("sendNotificationEmail") != Some("false");
+            self.grantee(grant);
+            return Ok(());
+        };
+        if !grant["type"].is_null() {
+            self.grantee(grant);
+        }
+        if self.is_deep() {
+            let stored = self.permissions(request.param("fileId").unwrap_or_default()).await?;
+            match stored.iter().find(|stored| stored["id"] == permission_id) {
+                Some(stored) => self.grantee(stored),
+                None => self.effects.cannot_bound("the file has no permission with that id"),
+            }
+        }
+        Ok(())
+    }
+
+    fn grantee(&mut self, grant: &Value) {
+        let (address, domain) = (text(&grant["emailAddress"]), text(&grant["domain"]));
+        self.effects.reach_grantee(text(&grant["type"]), address, domain);
+        // Should the type and the fields disagree, either might count.
+        if !address.is_empty() {
+            self.effects.reach_address(address);
+        }
+    }
+
+    async fn permissions(&mut self, file_id: &str) -> Result<Vec<Value>, Failure> {
+        let fields = "nextPageToken,permissions(id,type,emailAddress,domain,deleted)";
+        self.grants("drive.permissions.list", &[("fileId", file_id), ("fields", fields)], "permissions").await
+    }
+
+    /// Whoever can open a folder can open what is put into it.
+    async fn placement(&mut self, request: &GoogleRequest, file: &Value) -> Result<(), Failure> {
+        let body = body(request);
+        let mut folders: Vec<_> = items(&body["parents"]).iter().map(text).collect();
+        // A copy goes beside its original, and a folder that stops limiting access opens to its parent's readers.
+        let is_copy_in_place = request.method.id == "drive.files.copy" && folders.is_empty();
+        if is_copy_in_place || body["inheritedPermissionsDisabled"] == false {
+            folders.extend(items(&file["parents"]).iter().map(text));
+        }
+        folders.extend(request.param("addParents").into_iter().flat_map(|ids| ids.split(',')));
+        // My Drive cannot be shared.
+        folders.retain(|folder| *folder != "root");
+        for folder in folders {
+            for grant in self.permissions(folder).await?.iter().filter(|grant| grant["deleted"] != true) {
+                self.grantee(grant);
+            }
+        }
+        Ok(())
+    }
+
+    /// Turning a file into a Doc or Sheet fetches its images and runs its formulas.
+    fn conversion(&mut self, request: &mut GoogleRequest, stored_type: &str) -> Result<(), Failure> {
+        let asked_type = text(&body(request)["mimeType"]).to_ascii_lowercase();
+        let is_google = |mime_type: &str| mime_type.contains(GOOGLE_TYPE);
+        let inert = match &mut request.media {
+            Some(media)
+                if [asked_type.as_str(), stored_type, &media.content_type].into_iter().any(is_google) =>
+            {
+                let kind = media.content_type.split(';').next().unwrap_or_default().to_owned();
+                let is_text =
+                    ["plain", "csv", "tab-separated-values", "markdown"].map(|name| format!("text/{name}"));
+                is_text.contains(&kind)
+                    && media.size() <= MAX_CONVERTED_BYTES
+                    && str::from_utf8(media.freeze(MAX_CONVERTED_BYTES)?).is_ok_and(text_is_inert)
+            }
+            None => {
+                request.method.id == "drive.files.create"
+                    || !is_google(&asked_type)
+                    || asked_type == stored_type
+            }
+            Some(_) => true,
+        };
+        if !inert {
+            self.effects
+                .cannot_bound("converting this file could make Google fetch an image or run a formula");
+        }
+        Ok(())
+    }
+}
+
+/// No Markdown image, no HTML tag with attributes, and no doubtful formula.
+fn text_is_inert(text: &str) -> bool {
+    let has_attribute = |tag: &str| {
+        tag.starts_with(char::is_alphabetic) && tag.split('>').next().is_some_and(|tag| tag.contains('='))
+    };
+    !text.contains('\0')
+        && !text.contains("![")
+        && !text.split('<').skip(1).any(has_attribute)
+        && formula::table_is_inert(text, "")
+}
