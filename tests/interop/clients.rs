@@ -5,7 +5,7 @@ use std::process::Command;
 use gatehouse_harness::{Finished, Rig, Value, json, unmarked};
 
 /// Gives `client` the variables of `server`.
-fn sharing<'a>(client: &'a mut Command, server: &Command) -> &'a mut Command {
+pub fn sharing<'a>(client: &'a mut Command, server: &Command) -> &'a mut Command {
     client.envs(server.get_envs().filter_map(|(name, value)| Some((name, value?))))
 }
 

@@ -1,5 +1,6 @@
 //! Software that we did not write agrees with us. `.ci/run` installs it and runs these tests.
 
+mod approval;
 mod calendar;
 mod clients;
 mod drive;

@@ -2,7 +2,7 @@
 
 use gatehouse_packer::{Class, Manifest, Tool};
 
-use crate::Rig;
+use crate::{Host, Outcome, Rig, Value, json};
 
 /// The Google Tasks example.
 pub const TASKS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tasks.wasm"));
@@ -53,5 +53,21 @@ impl Rig {
     pub fn loading<'a>(&self, plugin: &[u8], arguments: &[&'a str]) -> Vec<&'a str> {
         self.write(&format!("cwd/unsigned/{}.wasm", Manifest::read(plugin).unwrap().name), plugin);
         [&["--plugins", "unsigned", "--allow-unsigned"], arguments].concat()
+    }
+}
+
+/// A request for the probe to send. A null `body` is none.
+pub fn request(method: &str, params: Value, body: Value) -> Value {
+    let mut request = json!({"method": method, "params": params});
+    if !body.is_null() {
+        request["body"] = body;
+    }
+    request
+}
+
+impl Host {
+    /// Has the probe send one request.
+    pub fn probe(&mut self, request: &Value) -> Outcome {
+        self.call("probe_send", json!({"requests": [request]}))
     }
 }
