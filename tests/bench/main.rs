@@ -1,5 +1,6 @@
 //! Benchmarks. They print figures, and only run when asked: see docs/performance.md.
 
 mod docs;
+mod guards;
 mod round_trip;
 mod sheets;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use gatehouse_harness::{Host, Outcome, Rig, Value, json};
+use gatehouse_harness::emulator::oauth::{CLIENT_ID, CLIENT_SECRET};
+use gatehouse_harness::{Finished, Host, Outcome, Rig, Value, json, plugins};
 
 use crate::{entries, flags, mail, new_folder, start};
 
@@ -194,4 +195,38 @@ fn a_yes_that_comes_after_cancellation_sends_nothing() {
     reply(&mut host, &asked, &yes());
     host.probe(&new_folder()).ok();
     assert!(rig.google.sent_mail().is_empty());
+}
+
+#[test]
+fn a_handle_is_of_no_use_to_another_account() {
+    let rig = Rig::new();
+    let stored = |arguments: &[&str]| {
+        let mut command = rig.signed_out(arguments);
+        command.env("GATEHOUSE_KEYRING_BACKEND", "file").env("GATEHOUSE_KEYRING_PASSWORD", "correct horse");
+        command
+    };
+    for account in ["me@example.com", "other@example.com"] {
+        let refresh_token = rig.google.refresh_token_for(account, &["openid", "email", "gmail.modify"]);
+        let token =
+            json!({"refresh_token": refresh_token, "client_id": CLIENT_ID, "client_secret": CLIENT_SECRET});
+        rig.write("cwd/token.json", token.to_string());
+        Finished::of(&mut stored(&["auth", "import", "token.json"])).ok();
+    }
+    let line =
+        format!("{CONFIRM} --allow-write --allow-gmail-send --accounts me@example.com,other@example.com");
+    let mut host =
+        Host::spawn(&mut stored(&rig.loading(&plugins::probe(), &line.split(' ').collect::<Vec<_>>())));
+    let [mine, theirs] = ["me@example.com", "other@example.com"]
+        .map(|account| json!({"account": account, "requests": [mail("To: a@x.test")]}));
+    let asked = newer_call(&mut host, &mine, None);
+    assert!(
+        newer_call(&mut host, &theirs, Some((&asked, &yes())))
+            .not_offered()
+            .contains("unknown, used or expired")
+    );
+    newer_call(&mut host, &mine, Some((&asked, &yes()))).ok();
+    assert_eq!(
+        rig.google.writes().iter().map(|write| &write.account).collect::<Vec<_>>(),
+        ["me@example.com"]
+    );
 }

@@ -137,3 +137,18 @@ fn a_killed_server_leaves_no_write_unrecorded() {
         assert!(recorded.contains(&json!(write.param("fileId"))), "{}", write.target);
     }
 }
+
+#[test]
+fn a_temporary_link_is_recorded_both_ways_and_no_budget_keeps_it_open() {
+    let rig = Rig::demo();
+    let mut link = request(
+        "drive.permissions.create",
+        json!({"fileId": "demo-budget"}),
+        json!({"type": "anyone", "role": "reader"}),
+    );
+    link["temporary"] = json!(true);
+    start(&rig, "--budget write=1/day").probe(&link).ok();
+    let facts: Value =
+        entries(&rig, "").iter().map(|entry| json!([entry["method"], entry["outcome"]])).collect();
+    assert_eq!(facts, json!([["drive.permissions.create", "ok"], ["drive.permissions.delete", "ok"]]));
+}
