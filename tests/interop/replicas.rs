@@ -1,0 +1,120 @@
+//! Two team servers on a real PostgreSQL.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
+
+use gatehouse_harness::http::Served;
+use gatehouse_harness::team::{App, Browser, KEYS, Tokens, redirected};
+use gatehouse_harness::{Finished, Rig, json, wait_until};
+use tempfile::TempDir;
+
+const ANN: &str = "ann@example.com";
+
+/// A cluster of its own on a loopback port. It is stopped when dropped.
+struct Postgres {
+    directory: TempDir,
+    port: u16,
+}
+
+impl Postgres {
+    fn start() -> Self {
+        let cluster = Self { directory: TempDir::new().unwrap(), port: crate::free_port() };
+        if is_root() {
+            Finished::of(Command::new("chown").arg("postgres").arg(cluster.directory.path())).ok();
+        }
+        Finished::of(cluster.program("initdb").args(["--no-sync", "--auth=trust", "--username=postgres"])).ok();
+        cluster.control("start").ok();
+        cluster
+    }
+
+    /// PostgreSQL refuses to run as root.
+    fn program(&self, name: &str) -> Command {
+        let versions = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+        let path = versions.map(|version| version.path().join("bin").join(name)).max().unwrap_or(PathBuf::from(name));
+        let mut command = Command::new(if is_root() { Path::new("runuser") } else { &path });
+        if is_root() {
+            command.args(["-u", "postgres", "--"]).arg(path);
+        }
+        command.current_dir(self.directory.path()).env("PGDATA", self.directory.path().join("data"));
+        command
+    }
+
+    fn control(&self, verb: &str) -> Finished {
+        let options = format!("-p {} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off", self.port);
+        Finished::of(self.program("pg_ctl").args([verb, "--wait", "--log=log", "--options", &options]))
+    }
+
+    fn url(&self) -> String {
+        format!("postgres://postgres@127.0.0.1:{}/postgres", self.port)
+    }
+
+    fn sql(&self, statement: &str) -> String {
+        Finished::of(self.program("psql").args([&self.url(), "-Atc", statement])).ok()
+    }
+
+    fn replica(&self, rig: &Rig) -> Command {
+        let mut command = rig.team(&[]);
+        command.envs(KEYS).env("DATABASE_URL", self.url());
+        command
+    }
+}
+
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        self.control("stop");
+    }
+}
+
+fn is_root() -> bool {
+    Finished::of(Command::new("id").arg("-u")).ok().trim() == "0"
+}
+
+/// Runs `work` on both at once.
+fn together<T: Send, R: Send>(both: [T; 2], work: impl Fn(T) -> R + Sync) -> [R; 2] {
+    let work = &work;
+    thread::scope(|scope| both.map(|one| scope.spawn(move || work(one))).map(|thread| thread.join().unwrap()))
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn interop_two_replicas_share_one_sign_in_and_survive_the_death_of_either_part() {
+    let (rig, postgres) = (Rig::new(), Postgres::start());
+    let [one, other] = together([(); 2], |()| Served::start(&mut postgres.replica(&rig)));
+
+    let app = App::register(&one);
+    let browser = Browser::at(&app.authorize(&other, &[]));
+    let back = browser.via_google(&rig, &other, &browser.answer(&one, "allow"), ANN);
+    let tokens = Tokens::of(&app.redeem(&one, &redirected(&back, "code"), &[]));
+    let mut client = one.mcp(&tokens.access).initialized(json!({}));
+    assert_eq!(client.mailbox(), ANN);
+
+    let raced = app.sign_in(&rig, &one, ANN);
+    let mut statuses = together([&one, &other], |replica| app.refresh(replica, &raced.refresh).status);
+    statuses.sort();
+    assert_eq!(statuses, [200, 400]);
+
+    drop(one);
+    client.address.clone_from(&other.address);
+    assert_eq!(client.mailbox(), ANN);
+    client.token = Tokens::of(&app.refresh(&other, &tokens.refresh)).access;
+
+    postgres.control("stop").ok();
+    client.list().send().is(503, "temporarily_unavailable");
+    postgres.control("start").ok();
+    wait_until(|| client.list().send().status == 200);
+
+    let users = |arguments: &[&str]| Finished::of(rig.command(arguments).env("DATABASE_URL", postgres.url())).ok();
+    assert!(users(&["users", "list"]).contains("Test app"));
+    users(&["users", "revoke", ANN]);
+    client.list().send().is(401, "");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn interop_another_programs_postgresql_database_is_refused_untouched() {
+    let (rig, postgres) = (Rig::new(), Postgres::start());
+    postgres.sql("CREATE TABLE orders (id BIGINT)");
+    Finished::of(&mut postgres.replica(&rig)).fails(2, "another program's tables, such as \"orders\"");
+    assert_eq!(postgres.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'"), "orders\n");
+}
