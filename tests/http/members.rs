@@ -88,7 +88,7 @@ fn each_user_has_a_directory_of_their_own_and_full_access_is_refused() {
     let root = rig.directory("root");
     let server = Served::start(&mut rig.team(&["--allow-write", "--file-root", root.to_str().unwrap()]));
     let (ann, bo) = (rig.join(&server, ANN), rig.join(&server, BO));
-    let upload = |client: &Mcp, path: &str| client.call("drive_create_file", json!({"local_path": path}));
+    let upload = |client: &Mcp, path: &str| client.call("drive_create_file", json!({"path": path}));
     let sub = rig.run(&["users", "list", "--json"]).json()["users"][0]["sub"].as_str().unwrap().to_owned();
     let note = rig.write(&format!("root/{sub}/note.txt"), "Ann's");
     upload(&ann, "note.txt").ok();

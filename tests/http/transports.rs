@@ -28,7 +28,7 @@ fn local_files_are_off_unless_a_root_is_given() {
     let root = rig.write("root/note.txt", "hello").parent().unwrap().to_str().unwrap().to_owned();
     let upload = |flags: &[&str]| {
         let server = serve(&rig, &[&["--allow-write"], flags].concat(), &[]);
-        server.mcp("").call("drive_create_file", json!({"local_path": "note.txt"}))
+        server.mcp("").call("drive_create_file", json!({"path": "note.txt"}))
     };
     upload(&[]).fails(2, "local file access is off");
     upload(&["--file-root", &root]).ok();
