@@ -17,10 +17,13 @@ mod plugin;
 mod policy;
 mod private;
 mod sandbox;
+mod serve;
+mod team;
 
 use std::process::ExitCode;
 
 use failure::Failure;
+use tokio::runtime::Builder;
 
 fn main() -> ExitCode {
     let flags = cli::Flags::from_command_line();
@@ -33,7 +36,9 @@ fn main() -> ExitCode {
 
 fn run(flags: cli::Flags) -> anyhow::Result<ExitCode> {
     // One thread serves stdio: handing a small call to another costs more than running it.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let mut runtime =
+        if flags.http().is_some() { Builder::new_multi_thread() } else { Builder::new_current_thread() };
+    let runtime = runtime.enable_all().build()?;
     let outcome = runtime.block_on(cli::run(flags));
     // A compilation or a read of stdin may still be under way, and neither is worth waiting for.
     runtime.shutdown_background();

@@ -28,6 +28,11 @@ impl Accounts {
         Self::with_setup(gateway, &Setup::new(&gateway.settings)?, in_chat)
     }
 
+    /// A team server's user.
+    pub fn one(account: Arc<Account>) -> Self {
+        Self { served: vec![because(account, "they signed in to this server")], by_argument: false }
+    }
+
     pub(super) fn with_setup(gateway: &Gateway, setup: &Arc<Setup>, in_chat: bool) -> Result<Self> {
         let Gateway { settings, catalog, rules, .. } = gateway;
         let listed = &settings.sign_in.accounts;

@@ -40,6 +40,7 @@ pub struct SignedIn {
     pub email: String,
     pub grant: Grant,
     pub scopes: Option<Scopes>,
+    pub id_token: Option<Secret>,
 }
 
 impl SignedIn {
@@ -126,7 +127,12 @@ impl Consent {
         let email = verified_email(&tokens, client).ok_or_else(|| lacks("verified address"))?;
         let scopes = tokens.scopes();
         let refresh_token = tokens.refresh_token.ok_or_else(|| lacks("refresh token"))?;
-        Ok(SignedIn { email, grant: Grant { client: client.clone(), refresh_token }, scopes })
+        Ok(SignedIn {
+            email,
+            grant: Grant { client: client.clone(), refresh_token },
+            scopes,
+            id_token: tokens.id_token,
+        })
     }
 }
 

@@ -96,7 +96,7 @@ impl Credentials {
     fn recorded(&self) -> Option<(String, Option<Scopes>)> {
         match &self.source {
             Source::Stored(stored) => stored.entry().ok()?.map(|entry| (entry.serial, entry.scopes)),
-            Source::Held(held) => Some((String::new(), held.scopes.clone())),
+            Source::Held(held) => Some((lock(&held.serial).clone(), held.scopes.clone())),
             Source::Direct(..) | Source::Robot(_) => None,
         }
     }
@@ -134,7 +134,10 @@ impl Credentials {
                 let serial = entry.serial.clone();
                 self.cache.get(&serial, now, || Ok(stored.clone().renew(issuer()?, entry))).await
             }
-            Source::Held(held) => self.cache.get("", now, || Ok(held.clone().renew(issuer()?))).await,
+            Source::Held(held) => {
+                let serial = lock(&held.serial).clone();
+                self.cache.get(&serial, now, || Ok(held.clone().renew(issuer()?))).await
+            }
             Source::Robot(robot) => {
                 let extra = method.filter(|method| !scopes::permits(&self.needed, method));
                 let own = extra.map(|method| lock(&self.extra).entry(method.scope).or_default().clone());

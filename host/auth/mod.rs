@@ -25,14 +25,15 @@ mod user;
 
 pub use accounts::Accounts;
 pub use commands::Command;
-pub use consent::SignedIn;
-pub use credentials::Credentials;
+pub use consent::{Ask, CALLBACK_PATH, Consent, SignedIn};
+pub use credentials::{Credentials, Source};
 pub use formats::{Grant, OAuthClient};
 pub use scopes::Scopes;
 pub use seal::SealingKey;
-pub use secret::Secret;
-pub use setup::Flags;
+pub use secret::{Secret, unguessable};
+pub use setup::{Flags, Setup};
 pub use store::Store;
+pub use user::Held;
 
 /// A bearer token.
 pub type Token = Secret;

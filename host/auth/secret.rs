@@ -1,5 +1,7 @@
 //! Text that must not be shown.
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 
 /// A token, password or client secret. It has no `Debug` or `Display`, so it cannot slip into a log.
@@ -24,6 +26,11 @@ pub fn random<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).expect("the system has a source of randomness");
     bytes
+}
+
+/// 32 random bytes in base64url.
+pub fn unguessable() -> String {
+    URL_SAFE_NO_PAD.encode(random::<32>())
 }
 
 /// A name that no other sign-in has.

@@ -27,6 +27,8 @@ pub struct Held {
     pub from_gcloud: bool,
     /// Without it, a replaced token lasts until the process ends.
     pub save: Option<SaveToken>,
+    /// Changes with each new sign-in, so that no access token of an earlier one is used.
+    pub serial: Mutex<String>,
 }
 
 /// An account in the store, which is consulted on every use so that a sign-in or sign-out applies at once.
@@ -52,7 +54,14 @@ impl Held {
             quota_project: None,
             from_gcloud: false,
             save: None,
+            serial: Mutex::default(),
         }
+    }
+
+    /// Takes the refresh token of a new sign-in.
+    pub fn replace(&self, refresh_token: Secret) {
+        lock(&self.grant).refresh_token = refresh_token;
+        *lock(&self.serial) = super::secret::unique_name();
     }
 
     pub async fn renew(self: Arc<Self>, issuer: Issuer) -> Result<Tokens, Failure> {

@@ -91,6 +91,10 @@ pub struct Flags {
     #[command(flatten)]
     pub plugins: crate::plugin::Flags,
 
+    // Other servers' way to say `host serve`.
+    #[arg(long, hide = true)]
+    pub transport: Option<crate::serve::Transport>,
+
     // gog's server takes these and does nothing with them.
     #[arg(long, short, alias = "tsv", global = true, hide = true, conflicts_with = "json")]
     plain: bool,
@@ -113,6 +117,11 @@ pub enum Command {
     /// Sign in, and manage accounts
     #[command(subcommand)]
     Auth(crate::auth::Command),
+    /// Serve MCP over HTTP, to one person or a team
+    Serve(crate::serve::Command),
+    /// List or revoke the users of `host serve --oauth`
+    #[command(subcommand)]
+    Users(crate::team::users::Command),
     /// Run one tool and print its result
     Call(call::Command),
     /// Say whether a tool is offered, why, and what it can reach
@@ -138,6 +147,11 @@ pub enum Format {
 impl Flags {
     pub fn is_gog_form(&self) -> bool {
         matches!(self.command, Some(Command::Mcp))
+    }
+
+    pub fn http(&self) -> Option<&crate::serve::Command> {
+        let Some(Command::Serve(command)) = &self.command else { return None };
+        Some(command)
     }
 
     /// The format that was asked for, if any.

@@ -7,10 +7,13 @@ use anyhow::Result;
 use gatehouse_emulator::{DEFAULT_EMAIL, Emulator};
 
 use super::Flags;
+use crate::auth::Accounts;
 use crate::call::Gateway;
 use crate::catalog::Catalog;
 use crate::config::{Settings, Var};
+use crate::egress::temporary;
 use crate::files::{FilePolicy, Mode};
+use crate::mcp::Server;
 use crate::policy::{Inputs, Rules};
 
 /// A safety profile's name or YAML, fixed when the program was built.
@@ -40,6 +43,7 @@ impl Launch {
             flags: &self.flags.policy,
             guards: &self.flags.guard,
             gog_form: self.flags.is_gog_form(),
+            team: self.flags.http().is_some_and(|http| http.team.oauth),
             dry_run: self.settings.dry_run,
             variables: &self.settings.variables,
             config: &self.settings.config,
@@ -56,10 +60,26 @@ impl Launch {
         Gateway::new(settings, catalog, rules, self.file_policy()?)
     }
 
+    /// The accounts that the operator chose. Signing in from the chat needs a browser on this machine.
+    pub fn accounts(&self, gateway: &Gateway) -> Result<Accounts> {
+        Accounts::new(gateway, !self.flags.is_gog_form() && self.flags.http().is_none())
+    }
+
+    /// The MCP server for those.
+    pub fn server(&self) -> Result<Server> {
+        let gateway = self.gateway()?;
+        let accounts = self.accounts(&gateway)?;
+        accounts.admit_server(&gateway.catalog)?;
+        for account in accounts.iter() {
+            tokio::spawn(temporary::withdraw_abandoned(gateway.clone(), account.clone()));
+        }
+        Ok(Server { gateway, accounts })
+    }
+
     fn file_policy(&self) -> Result<FilePolicy> {
         // gog's server reads and writes no local file, and switching from it widens nothing.
         let as_gog = self.flags.is_gog_form() || self.settings.config.is_inherited("mcp");
-        let default = if as_gog { Mode::Off } else { Mode::Roots };
+        let default = if as_gog || self.flags.http().is_some() { Mode::Off } else { Mode::Roots };
         let profiles = self.flags.policy.safety_profile.iter().cloned();
         let profiles = profiles.chain(self.settings.variables.text(Var::SafetyProfile)).map(PathBuf::from);
         let protected =

@@ -20,8 +20,6 @@ pub use flags::{Flags, Format};
 pub use launch::Launch;
 pub use print::{print, table};
 
-use crate::auth::Accounts;
-use crate::egress::temporary;
 use crate::mcp;
 
 pub async fn run(flags: Flags) -> Result<ExitCode> {
@@ -32,7 +30,11 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
     }
     let launch = &Launch::new(flags)?;
     match &launch.flags.command {
-        None | Some(Command::Mcp | Command::Completions { .. }) => serve_stdio(launch).await,
+        Some(Command::Serve(command)) if !launch.flags.list_tools => command.run(launch).await,
+        None | Some(Command::Mcp | Command::Serve(_) | Command::Completions { .. }) => {
+            serve_stdio(launch).await
+        }
+        Some(Command::Users(command)) => command.run(launch).await,
         Some(Command::Auth(command)) => command.run(launch).await,
         Some(Command::Call(command)) => command.run(launch).await,
         Some(Command::Explain(command)) => command.run(launch),
@@ -43,15 +45,10 @@ pub async fn run(flags: Flags) -> Result<ExitCode> {
 }
 
 async fn serve_stdio(launch: &Launch) -> Result<ExitCode> {
-    let gateway = launch.gateway()?;
-    let accounts = Accounts::new(&gateway, !launch.flags.is_gog_form())?;
     if launch.flags.list_tools {
-        return list::tools(&gateway.catalog, &accounts, launch.flags.format());
+        let gateway = launch.gateway()?;
+        return list::tools(&gateway.catalog, &launch.accounts(&gateway)?, launch.flags.format());
     }
-    accounts.admit_server(&gateway.catalog)?;
-    for account in accounts.iter() {
-        tokio::spawn(temporary::withdraw_abandoned(gateway.clone(), account.clone()));
-    }
-    mcp::stdio::serve(mcp::Server { gateway, accounts }).await?;
+    mcp::stdio::serve(launch.server()?).await?;
     Ok(ExitCode::SUCCESS)
 }

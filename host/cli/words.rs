@@ -7,6 +7,7 @@ use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches};
 
 use super::Flags;
 use crate::config::HIDDEN;
+use crate::serve::Transport;
 
 impl Flags {
     /// Exits with code 2 on a mistake, and with 0 after printing help.
@@ -20,6 +21,9 @@ impl Flags {
         let matches = command.try_get_matches_from_mut(words)?;
         let mut flags = Self::from_arg_matches(&matches)?;
         flags.given = command.get_arguments().filter_map(|arg| describe(arg, &matches)).collect();
+        if flags.command.is_none() {
+            flags.command = flags.transport.and_then(Transport::command).map(super::Command::Serve);
+        }
         Ok(flags)
     }
 }

@@ -78,12 +78,17 @@ impl Egress {
     }
 }
 
-/// What all of the host's HTTP clients share. None follows a redirect by itself.
-pub fn builder() -> ClientBuilder {
+/// Must come before any use of TLS.
+pub fn install_cryptography() {
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
     let provider = rustls::crypto::ring::default_provider();
     // It fails only if a provider is installed already.
     _ = provider.install_default();
+}
+
+/// What all of the host's HTTP clients share. None follows a redirect by itself.
+pub fn builder() -> ClientBuilder {
+    install_cryptography();
     Client::builder()
         .user_agent(USER_AGENT)
         .connect_timeout(CONNECT_TIMEOUT)

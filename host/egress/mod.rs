@@ -21,7 +21,7 @@ mod upload;
 mod usage;
 pub mod web;
 
-pub use client::Egress;
+pub use client::{Egress, install_cryptography};
 use futures_util::future::join_all;
 use gatehouse_packer::Class;
 pub use google::GoogleRequest;

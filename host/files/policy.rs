@@ -76,6 +76,23 @@ impl FilePolicy {
         Ok(Self { mode, roots, exchange, protected, maintenance })
     }
 
+    /// The same for one user of a team server, who gets the directory `name` in each root.
+    pub fn for_member(&self, name: &str) -> Result<Self> {
+        let own = |root: &Root| -> Result<Root> {
+            let real = root.real.join(name);
+            if self.mode != Mode::Off {
+                private::directory(&real).with_context(|| format!("cannot use {}", real.display()))?;
+            }
+            Ok(Root { given: root.given.join(name), real })
+        };
+        let roots = self.roots.iter().map(own).collect::<Result<_>>()?;
+        Ok(Self { roots, exchange: self.exchange.clone(), protected: self.protected.clone(), ..*self })
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.mode == Mode::Full
+    }
+
     pub fn offer(&self) -> Offer {
         Offer { off: self.mode == Mode::Off, maintenance: self.maintenance }
     }

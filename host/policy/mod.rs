@@ -35,6 +35,8 @@ use crate::files::Offer;
 use crate::google::Method;
 use crate::guard::Guards;
 
+const OPERATORS_TOOLS: [&str; 2] = ["cache_set_ttl", crate::auth::tool::NAME];
+
 #[derive(Clone, Debug)]
 pub struct Policy {
     grant: Grant,
@@ -55,6 +57,9 @@ impl Policy {
     fn decide_given_consent(&self, tool: &Tool) -> Result<String, String> {
         if let Some(reason) = self.limits.only_gog.filter(|_| !gog::has(tool)) {
             return Err(format!("{reason} offers only gog's 27 tools, unless --all-tools is given"));
+        }
+        if self.limits.team && OPERATORS_TOOLS.contains(&tool.spec.name.as_str()) {
+            return Err("it acts on the whole server, which --oauth shares".to_owned());
         }
         rules::services_of(tool).try_for_each(|service| self.uses_service(service))?;
         if let Some(filter) =

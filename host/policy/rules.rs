@@ -21,6 +21,8 @@ pub struct Inputs<'a> {
     pub guards: &'a guard::Flags,
     /// Whether the command is `host mcp`.
     pub gog_form: bool,
+    /// Whether the command is `host serve --oauth`.
+    pub team: bool,
     pub dry_run: bool,
     pub variables: &'a Variables,
     pub config: &'a Config,
@@ -41,6 +43,7 @@ pub struct Rules {
 pub(super) struct Limits {
     /// Why only gog's tools are offered, if that is so.
     pub only_gog: Option<&'static str>,
+    pub team: bool,
     pub filters: Vec<Filter>,
     /// The setting that names the services in use, and those.
     pub services: Option<(String, BTreeSet<String>)>,
@@ -133,6 +136,7 @@ impl Inputs<'_> {
             _ => None,
         };
         Ok(Limits {
+            team: self.team,
             only_gog,
             filters: self.filters(catalog)?,
             services: self.services(catalog)?,

@@ -33,11 +33,14 @@ pub struct Share {
 
 impl Allowance {
     pub(super) fn of_server() -> Self {
-        Self::new(SERVER_REQUESTS, SERVER_BYTES, || Refusal::unavailable("The server is full. Try again shortly."))
+        Self::new(SERVER_REQUESTS, SERVER_BYTES, || {
+            Refusal::unavailable("The server is full. Try again shortly.")
+        })
     }
 
     pub(super) fn of_person(requests: u32) -> Self {
-        let refusal = || Refusal::too_many(1, "You have too much in flight. Wait for earlier requests to finish.");
+        let refusal =
+            || Refusal::too_many(1, "You have too much in flight. Wait for earlier requests to finish.");
         Self::new(requests, PERSON_BYTES, refusal)
     }
 
@@ -55,7 +58,9 @@ impl Allowance {
     }
 
     fn take(&self, from: &Arc<Semaphore>, count: usize) -> Result<OwnedSemaphorePermit, Refusal> {
-        from.clone().try_acquire_many_owned(count.try_into().unwrap_or(u32::MAX)).map_err(|_| (self.refusal)())
+        from.clone()
+            .try_acquire_many_owned(count.try_into().unwrap_or(u32::MAX))
+            .map_err(|_| (self.refusal)())
     }
 }
 
@@ -90,7 +95,8 @@ pub async fn admit(allowances: &[&Allowance], body: Body, limit: usize) -> Resul
         }
         Ok(())
     };
-    let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "invalid_request", "The body took too long.");
+    let too_slow =
+        |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "invalid_request", "The body took too long.");
     tokio::time::timeout(BODY_PATIENCE, read).await.map_err(too_slow)??;
     Ok((bytes, Share { _permits: Arc::new(permits) }))
 }
@@ -109,7 +115,8 @@ mod tests {
     async fn what_does_not_fit_is_refused_until_room_is_returned() {
         let (person, server) = (Allowance::of_person(2), Allowance::new(3, 10, || Refusal::unavailable("")));
         let (both, only_server) = ([&person, &server], [&server]);
-        let status = |outcome: Result<_, Refusal>| outcome.map_or_else(|refusal| refusal.status.as_u16(), |_| 200);
+        let status =
+            |outcome: Result<_, Refusal>| outcome.map_or_else(|refusal| refusal.status.as_u16(), |_| 200);
         assert_eq!(status(admit(&both, chunked(&[5, 4]), 8).await), 413);
 
         let first = admit(&both, chunked(&[4, 4]), 8).await.unwrap();

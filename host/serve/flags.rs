@@ -86,11 +86,17 @@ mod tests {
     #[test]
     fn the_address_is_loopback_unless_a_flag_or_variable_says_otherwise() {
         let address = |listen: Option<&str>, pairs: &[(&str, &str)]| {
-            let command = Command { listen: listen.map(|text| socket_address(text).unwrap()), ..Default::default() };
-            command.address(&Variables::sample(pairs)).map_or_else(|error| format!("{error:#}"), |at| at.to_string())
+            let command =
+                Command { listen: listen.map(|text| socket_address(text).unwrap()), ..Default::default() };
+            command
+                .address(&Variables::sample(pairs))
+                .map_or_else(|error| format!("{error:#}"), |at| at.to_string())
         };
         assert_eq!(address(None, &[]), "127.0.0.1:8000");
-        assert_eq!(address(None, &[("HOST", "0.0.0.0"), ("FASTMCP_HOST", "::1"), ("FASTMCP_PORT", "9")]), "0.0.0.0:9");
+        assert_eq!(
+            address(None, &[("HOST", "0.0.0.0"), ("FASTMCP_HOST", "::1"), ("FASTMCP_PORT", "9")]),
+            "0.0.0.0:9"
+        );
         assert_eq!(address(None, &[("MCP_HOST", "::1"), ("MCP_PORT", "8433")]), "[::1]:8433");
         assert_eq!(address(Some("localhost:1"), &[("HOST", "laptop")]), "127.0.0.1:1");
         assert!(address(None, &[("HOST", "laptop")]).starts_with("HOST cannot be \"laptop\": use localhost"));

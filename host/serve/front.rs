@@ -47,7 +47,9 @@ pub async fn pass(
 
 impl Front {
     async fn check_origin(&self, request: Request, next: Next) -> Response {
-        let Some(origin) = request.headers().get(header::ORIGIN).cloned() else { return next.run(request).await };
+        let Some(origin) = request.headers().get(header::ORIGIN).cloned() else {
+            return next.run(request).await;
+        };
         match self.origins.standing(origin.to_str().unwrap_or_default()) {
             Standing::Own => next.run(request).await,
             Standing::Foreign => {
@@ -56,7 +58,8 @@ impl Front {
             }
             Standing::Listed => {
                 let is_preflight = request.method() == Method::OPTIONS;
-                let mut response = if is_preflight { preflight(request.headers()) } else { next.run(request).await };
+                let mut response =
+                    if is_preflight { preflight(request.headers()) } else { next.run(request).await };
                 let exposed = HeaderValue::from_static("Mcp-Session-Id, WWW-Authenticate, Retry-After");
                 response.headers_mut().extend([
                     (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin),
@@ -70,7 +73,10 @@ impl Front {
 }
 
 fn preflight(asked: &HeaderMap) -> Response {
-    let allowed = [(header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, DELETE"), (header::ACCESS_CONTROL_MAX_AGE, "600")];
+    let allowed = [
+        (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, DELETE"),
+        (header::ACCESS_CONTROL_MAX_AGE, "600"),
+    ];
     let mut response = (StatusCode::NO_CONTENT, allowed).into_response();
     let names = asked.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
     response.headers_mut().extend(names.map(|names| (header::ACCESS_CONTROL_ALLOW_HEADERS, names)));
@@ -82,7 +88,8 @@ fn behind_proxies(mut peer: IpAddr, headers: &HeaderMap, proxies: &[IpAddr]) -> 
     let lines = headers.get_all("x-forwarded-for").iter().rev();
     let mut hops = lines.flat_map(|line| line.as_bytes().rsplit(|byte| *byte == b','));
     while proxies.contains(&peer)
-        && let Some(earlier) = hops.next().and_then(|hop| str::from_utf8(hop).ok()?.trim().parse::<IpAddr>().ok())
+        && let Some(earlier) =
+            hops.next().and_then(|hop| str::from_utf8(hop).ok()?.trim().parse::<IpAddr>().ok())
     {
         peer = earlier.to_canonical();
     }

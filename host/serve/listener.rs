@@ -42,8 +42,12 @@ impl Listener {
         let connections = TaskTracker::new();
         while let Some(accepted) = stopping.run_until_cancelled(self.socket.accept()).await {
             match accepted {
-                Ok((mut stream, _)) if connections.len() >= MAX_CONNECTIONS => _ = stream.write_all(FULL).await,
-                Ok((stream, from)) => _ = connections.spawn(converse(stream, from, routes.clone(), stopping.clone())),
+                Ok((mut stream, _)) if connections.len() >= MAX_CONNECTIONS => {
+                    _ = stream.write_all(FULL).await
+                }
+                Ok((stream, from)) => {
+                    _ = connections.spawn(converse(stream, from, routes.clone(), stopping.clone()))
+                }
                 Err(error) => {
                     tracing::warn!("cannot accept a connection: {error}");
                     tokio::time::sleep(Duration::from_millis(250)).await;

@@ -45,7 +45,11 @@ impl Metrics {
         let route = ROUTES.into_iter().find(|route| path.starts_with(route)).unwrap_or("other");
         let (mut counts, seconds) = (lock(&self.0), took.as_secs_f64());
         *counts.requests.entry((route, status.as_u16())).or_default() += 1;
-        counts.within.iter_mut().zip(BUCKETS).for_each(|(count, bound)| *count += u64::from(seconds <= bound));
+        counts
+            .within
+            .iter_mut()
+            .zip(BUCKETS)
+            .for_each(|(count, bound)| *count += u64::from(seconds <= bound));
         counts.seconds += seconds;
     }
 }
@@ -57,13 +61,24 @@ pub async fn page(State(site): State<Arc<Site>>) -> impl IntoResponse {
         samples.iter().for_each(|sample| _ = writeln!(text, "gatehouse_{name}{sample}"));
     };
     let requests = counts.requests.iter();
-    let requests = requests.map(|((route, status), count)| format!("{{route=\"{route}\",status=\"{status}\"}} {count}"));
+    let requests =
+        requests.map(|((route, status), count)| format!("{{route=\"{route}\",status=\"{status}\"}} {count}"));
     family("http_requests_total", "counter", "Requests answered.", requests.collect());
 
     let total: u64 = counts.requests.values().sum();
-    let buckets = BUCKETS.iter().zip(counts.within).map(|(bound, count)| format!("_bucket{{le=\"{bound}\"}} {count}"));
-    let totals = [format!("_bucket{{le=\"+Inf\"}} {total}"), format!("_sum {}", counts.seconds), format!("_count {total}")];
-    family("http_response_seconds", "histogram", "Time until a response began.", buckets.chain(totals).collect());
+    let buckets =
+        BUCKETS.iter().zip(counts.within).map(|(bound, count)| format!("_bucket{{le=\"{bound}\"}} {count}"));
+    let totals = [
+        format!("_bucket{{le=\"+Inf\"}} {total}"),
+        format!("_sum {}", counts.seconds),
+        format!("_count {total}"),
+    ];
+    family(
+        "http_response_seconds",
+        "histogram",
+        "Time until a response began.",
+        buckets.chain(totals).collect(),
+    );
 
     let in_flight = format!(" {}", site.allowance.in_flight());
     family("mcp_requests_in_flight", "gauge", "MCP requests being served.", vec![in_flight]);

@@ -59,7 +59,9 @@ impl Command {
             sse: self.sse,
         });
         let (routes, public_origin) = match self.team.oauth {
-            true => team::routes(&self.team, launch.gateway()?, &site).await.map(|(routes, base)| (routes, Some(base)))?,
+            true => team::routes(&self.team, launch.gateway()?, &site)
+                .await
+                .map(|(routes, base)| (routes, Some(base)))?,
             false => (owner::routes(launch, &site, address)?, None),
         };
 
@@ -94,7 +96,11 @@ impl Site {
     /// The MCP endpoints. A gate in front of them must [`Seat::receive`] each request.
     pub fn mcp_routes(&self) -> Router {
         let routes = Router::new().route("/mcp", any(seat::serve)).route("/mcp/", any(seat::serve));
-        if self.sse { routes.route("/sse", get(sse::open)).route("/messages", post(sse::accept)) } else { routes }
+        if self.sse {
+            routes.route("/sse", get(sse::open)).route("/messages", post(sse::accept))
+        } else {
+            routes
+        }
     }
 }
 

@@ -46,7 +46,9 @@ impl FromStr for Pattern {
 impl Pattern {
     fn matches(&self, origin: &str) -> bool {
         let is_port = |rest: &str| rest.strip_prefix(':').is_some_and(|port| port.parse::<u16>().is_ok());
-        origin.strip_prefix(&self.origin).is_some_and(|rest| rest.is_empty() || (self.any_port && is_port(rest)))
+        origin
+            .strip_prefix(&self.origin)
+            .is_some_and(|rest| rest.is_empty() || (self.any_port && is_port(rest)))
     }
 }
 

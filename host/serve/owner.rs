@@ -32,7 +32,7 @@ enum Gate {
 
 pub fn routes(launch: &Launch, site: &Arc<Site>, address: SocketAddr) -> Result<Router> {
     let gate = Gate::new(&launch.settings.variables, address)?;
-    let seat = Seat::new(site, launch.server(false)?, TERMS);
+    let seat = Seat::new(site, launch.server()?, TERMS);
     let routes = site.mcp_routes().merge(super::common_routes());
     Ok(routes.layer(middleware::from_fn_with_state(Arc::new((gate, seat)), pass)))
 }
@@ -51,7 +51,9 @@ async fn pass(
 impl Gate {
     fn new(variables: &Variables, address: SocketAddr) -> Result<Self> {
         let lifted = variables.get(Var::AllowUnauthenticatedHttp);
-        if let Some(given) = lifted.filter(|given| !["1", "true"].contains(&&*given.value.trim().to_lowercase())) {
+        if let Some(given) =
+            lifted.filter(|given| !["1", "true"].contains(&&*given.value.trim().to_lowercase()))
+        {
             bail!("{given} cannot be {:?}: use 1 or true, or leave it unset", given.value);
         }
         Ok(match (variables.text(Var::ServerToken), lifted) {
@@ -78,7 +80,8 @@ impl Gate {
         match self {
             Self::Token(expected) => {
                 let given = Sha256::digest(authorization(headers, "Bearer").unwrap_or_default());
-                let refusal = || Refusal::unauthorized("invalid_token", "Bearer", "Send the server's bearer token.");
+                let refusal =
+                    || Refusal::unauthorized("invalid_token", "Bearer", "Send the server's bearer token.");
                 bool::from(given[..].ct_eq(expected)).then_some(()).ok_or_else(refusal)
             }
             Self::Loopback if !peer.is_loopback() || !names_loopback(headers) => Err(Refusal::forbidden(

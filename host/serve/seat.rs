@@ -132,7 +132,8 @@ pub async fn serve(Extension(seat): Extension<Arc<Seat>>, request: Request) -> R
     } else {
         exchange.await
     };
-    let is_stream = response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "text/event-stream");
+    let is_stream =
+        response.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind == "text/event-stream");
     Ok(if is_stream { holding(response, share) } else { response })
 }
 

@@ -57,9 +57,11 @@ pub async fn accept(Extension(seat): Extension<Arc<Seat>>, request: Request) -> 
     let (head, bytes, _) = seat.admit(request).await?;
     let id = head.uri.query().and_then(|query| query.strip_prefix("session_id=")).unwrap_or_default();
     let session = lock(&seat.inboxes.0).get(id).cloned();
-    let (inbox, outbox) = session.ok_or_else(|| Refusal::not_found("There is no such session. Open /sse again."))?;
-    let mut message: ClientJsonRpcMessage = serde_json::from_slice(&bytes)
-        .map_err(|error| Refusal::bad("invalid_request", format!("This is not a JSON-RPC message: {error}")))?;
+    let (inbox, outbox) =
+        session.ok_or_else(|| Refusal::not_found("There is no such session. Open /sse again."))?;
+    let mut message: ClientJsonRpcMessage = serde_json::from_slice(&bytes).map_err(|error| {
+        Refusal::bad("invalid_request", format!("This is not a JSON-RPC message: {error}"))
+    })?;
     message.insert_extension(head);
     // Answers would pile up for a client that asks and does not read.
     if outbox.capacity() == 0 || inbox.try_send(message).is_err() {
@@ -71,7 +73,10 @@ pub async fn accept(Extension(seat): Extension<Arc<Seat>>, request: Request) -> 
 impl Transport<RoleServer> for Channels {
     type Error = io::Error;
 
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let outbox = self.outbox.clone();
         async move { outbox.send(message).await.map_err(|_| io::ErrorKind::BrokenPipe.into()) }
     }

@@ -32,8 +32,19 @@ const MAX_DOCUMENT_BYTES: usize = 16 << 10;
 const FETCH_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Schemes that a browser acts on itself, and so are no app's own.
-const BROWSER_SCHEMES: [&str; 11] =
-    ["about", "blob", "data", "file", "filesystem", "ftp", "javascript", "vbscript", "view-source", "ws", "wss"];
+const BROWSER_SCHEMES: [&str; 11] = [
+    "about",
+    "blob",
+    "data",
+    "file",
+    "filesystem",
+    "ftp",
+    "javascript",
+    "vbscript",
+    "view-source",
+    "ws",
+    "wss",
+];
 
 #[derive(Deserialize)]
 struct Metadata {
@@ -53,7 +64,13 @@ impl Metadata {
         }
         // What is left out could be invisible, or reverse the text around it.
         let is_plain = |c: &char| c.is_alphanumeric() || c.is_ascii_graphic() || *c == ' ';
-        let name: String = self.client_name.iter().flat_map(|name| name.chars()).filter(is_plain).take(MAX_NAME_CHARS).collect();
+        let name: String = self
+            .client_name
+            .iter()
+            .flat_map(|name| name.chars())
+            .filter(is_plain)
+            .take(MAX_NAME_CHARS)
+            .collect();
         let name = if name.trim().is_empty() { "An unnamed app" } else { name.trim() }.to_owned();
         Ok(Client { id, name, redirect_uris: uris.join(" "), secret_digest: String::new() })
     }
@@ -67,26 +84,36 @@ fn is_safe_redirect(uri: &str) -> bool {
         };
         reaches_an_app && url.fragment().is_none() && url.username().is_empty() && url.password().is_none()
     };
-    uri.len() <= MAX_URL_BYTES && uri.bytes().all(|byte| byte.is_ascii_graphic()) && Url::parse(uri).is_ok_and(is_safe)
+    uri.len() <= MAX_URL_BYTES
+        && uri.bytes().all(|byte| byte.is_ascii_graphic())
+        && Url::parse(uri).is_ok_and(is_safe)
 }
 
 impl Client {
     /// Exactly, except that a loopback address registered without a port may use any (RFC 8252).
     pub fn has_redirect(&self, uri: &str) -> bool {
-        let portless = Url::parse(uri).ok().filter(|url| url.scheme() == "http" && url.as_str() == uri).map(|mut url| {
-            _ = url.set_port(None);
-            String::from(url)
-        });
+        let portless = Url::parse(uri).ok().filter(|url| url.scheme() == "http" && url.as_str() == uri).map(
+            |mut url| {
+                _ = url.set_port(None);
+                String::from(url)
+            },
+        );
         self.redirect_uris.split(' ').any(|known| known == uri || Some(known) == portless.as_deref())
     }
 }
 
-pub async fn register(State(team): State<Arc<Team>>, body: Bytes) -> Result<(StatusCode, Json<Value>), Refusal> {
+pub async fn register(
+    State(team): State<Arc<Team>>,
+    body: Bytes,
+) -> Result<(StatusCode, Json<Value>), Refusal> {
     let invalid = |description: String| Refusal::bad("invalid_client_metadata", description);
     let metadata: Metadata = serde_json::from_slice(&body).map_err(|error| invalid(error.to_string()))?;
     let method = metadata.token_endpoint_auth_method.as_deref().unwrap_or("client_secret_basic");
     if !AUTH_METHODS.contains(&method) {
-        return Err(invalid(format!("token_endpoint_auth_method must be one of {}.", AUTH_METHODS.join(", "))));
+        return Err(invalid(format!(
+            "token_endpoint_auth_method must be one of {}.",
+            AUTH_METHODS.join(", ")
+        )));
     }
     let mut client = metadata.client(unguessable())?;
     let mut answer = json!({
@@ -110,7 +137,9 @@ pub async fn register(State(team): State<Arc<Team>>, body: Bytes) -> Result<(Sta
 /// The address of the metadata document, if the id is one. The web guard decides whether it may be plain http.
 pub fn document_url(id: &str) -> Option<Url> {
     let is_plain = |url: &Url| url.as_str() == id && url.path() != "/" && !id.contains(['#', '@']);
-    Url::parse(id).ok().filter(|url| matches!(url.scheme(), "https" | "http") && id.len() <= MAX_URL_BYTES && is_plain(url))
+    Url::parse(id)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "https" | "http") && id.len() <= MAX_URL_BYTES && is_plain(url))
 }
 
 impl Team {
@@ -118,19 +147,33 @@ impl Team {
         let unknown = |description| Refusal::bad("invalid_client", description);
         let Some(url) = document_url(id) else {
             let client = self.store.client(id).await?;
-            return client.ok_or_else(|| unknown("This app is not registered here. Remove the server from it and add it again."));
+            return client.ok_or_else(|| {
+                unknown("This app is not registered here. Remove the server from it and add it again.")
+            });
         };
-        let _fetch = self.fetches.try_acquire().map_err(|_| Refusal::unavailable("The server is busy. Try again."))?;
-        let fetched = tokio::time::timeout(FETCH_TIMEOUT, self.gateway.egress.web.download_here(url, MAX_DOCUMENT_BYTES));
+        let _fetch =
+            self.fetches.try_acquire().map_err(|_| Refusal::unavailable("The server is busy. Try again."))?;
+        let fetched = tokio::time::timeout(
+            FETCH_TIMEOUT,
+            self.gateway.egress.web.download_here(url, MAX_DOCUMENT_BYTES),
+        );
         // The reason would tell a stranger about our network.
-        let document = fetched.await.map_err(|late| late.to_string()).and_then(|got| got.map_err(|why| why.message.clone()));
-        let document = document.inspect_err(|why| tracing::warn!("cannot fetch the client metadata at {id}: {why}"));
+        let document = fetched
+            .await
+            .map_err(|late| late.to_string())
+            .and_then(|got| got.map_err(|why| why.message.clone()));
+        let document =
+            document.inspect_err(|why| tracing::warn!("cannot fetch the client metadata at {id}: {why}"));
         let document = document.map_err(|_| unknown("This app's metadata document could not be fetched."))?;
         let is_public = |metadata: &Metadata| {
-            metadata.token_endpoint_auth_method.as_ref().is_none_or(|method| !method.starts_with("client_secret"))
+            metadata
+                .token_endpoint_auth_method
+                .as_ref()
+                .is_none_or(|method| !method.starts_with("client_secret"))
         };
         let metadata = serde_json::from_slice::<Metadata>(&document).ok();
-        let metadata = metadata.filter(|metadata| metadata.client_id.as_deref() == Some(id) && is_public(metadata));
+        let metadata =
+            metadata.filter(|metadata| metadata.client_id.as_deref() == Some(id) && is_public(metadata));
         let rule = "This app's metadata document must be JSON with its own URL as client_id, redirect_uris and no secret.";
         metadata.ok_or_else(|| unknown(rule))?.client(id.to_owned())
     }
@@ -138,11 +181,18 @@ impl Team {
     /// The id of the client behind a request to the token or revocation endpoint.
     pub(super) async fn authenticate(&self, headers: &HeaderMap, params: &Params) -> Result<String, Refusal> {
         let refusal = || {
-            Refusal::unauthorized("invalid_client", "Basic realm=\"gatehouse\"", "The client or its secret is unknown.")
+            Refusal::unauthorized(
+                "invalid_client",
+                "Basic realm=\"gatehouse\"",
+                "The client or its secret is unknown.",
+            )
         };
         let (id, secret) = match authorization(headers, "Basic") {
             Some(encoded) => basic(encoded).ok_or_else(refusal)?,
-            None => (params.require("client_id")?.to_owned(), params.get("client_secret").unwrap_or_default().to_owned()),
+            None => (
+                params.require("client_id")?.to_owned(),
+                params.get("client_secret").unwrap_or_default().to_owned(),
+            ),
         };
         // Such a client is public. Its code or token, which names it, is all the proof that it has.
         if document_url(&id).is_some() {
@@ -156,7 +206,9 @@ impl Team {
 
 fn basic(encoded: &str) -> Option<(String, String)> {
     let pair = String::from_utf8(STANDARD.decode(encoded).ok()?).ok()?;
-    let decoded = |text| Some(percent_decode_str(text).decode_utf8().ok()?.into_owned()).filter(|text| !text.contains('\0'));
+    let decoded = |text| {
+        Some(percent_decode_str(text).decode_utf8().ok()?.into_owned()).filter(|text| !text.contains('\0'))
+    };
     let (id, secret) = pair.split_once(':')?;
     decoded(id).zip(decoded(secret))
 }
@@ -174,9 +226,19 @@ mod tests {
 
     #[test]
     fn a_redirect_must_reach_an_app_and_a_name_is_plain_text() {
-        let good = ["https://app.example/cb?x=1", "http://127.0.0.1:9/cb", "cursor://anysphere.cursor-mcp/oauth/callback"];
+        let good = [
+            "https://app.example/cb?x=1",
+            "http://127.0.0.1:9/cb",
+            "cursor://anysphere.cursor-mcp/oauth/callback",
+        ];
         assert_eq!(client(&good).unwrap().name, "App");
-        let bad = ["http://app.example/", "JavaScript:alert(1)", "https://a.example/#x", "https://a.example@b.example/", "/cb"];
+        let bad = [
+            "http://app.example/",
+            "JavaScript:alert(1)",
+            "https://a.example/#x",
+            "https://a.example@b.example/",
+            "/cb",
+        ];
         for uri in bad.into_iter().chain(["https://a.example/ https://b.example/"]) {
             assert!(client(&[uri]).is_err(), "{uri}");
         }
@@ -184,7 +246,8 @@ mod tests {
 
     #[test]
     fn only_a_loopback_redirect_without_a_port_may_choose_one() {
-        let client = client(&["http://localhost/cb", "http://127.0.0.1:9/cb", "https://app.example/cb"]).unwrap();
+        let client =
+            client(&["http://localhost/cb", "http://127.0.0.1:9/cb", "https://app.example/cb"]).unwrap();
         assert!(client.has_redirect("http://localhost:4711/cb"));
         for uri in ["http://localhost:4711/cb2", "http://127.0.0.1:10/cb", "https://app.example:444/cb"] {
             assert!(!client.has_redirect(uri), "{uri}");

@@ -38,10 +38,16 @@ struct Question {
     expires_at: i64,
 }
 
-pub async fn ask(State(team): State<Arc<Team>>, RawQuery(query): RawQuery, headers: HeaderMap) -> Result<Response, Shown> {
+pub async fn ask(
+    State(team): State<Arc<Team>>,
+    RawQuery(query): RawQuery,
+    headers: HeaderMap,
+) -> Result<Response, Shown> {
     let authorization = team.check(&Params::parse(query.unwrap_or_default().as_bytes())?).await?;
     let source = match clients::document_url(&authorization.client_id) {
-        Some(url) => format!("It is published by <b>{}</b>.", escape(&url[Position::BeforeHost..Position::AfterPort])),
+        Some(url) => {
+            format!("It is published by <b>{}</b>.", escape(&url[Position::BeforeHost..Position::AfterPort]))
+        }
         None => "It chose this name itself, and nobody has checked it.".to_owned(),
     };
     let scopes = team.scopes(None)?;
@@ -51,7 +57,12 @@ pub async fn ask(State(team): State<Arc<Team>>, RawQuery(query): RawQuery, heade
          <p>Continue only if you have just added this server to that app yourself.</p>",
         escape(&authorization.client_name),
         escape(&destination(&authorization.redirect_uri)),
-        list(scopes.iter().map(|scope| scope.trim_start_matches("https://www.googleapis.com/auth/")).chain(["your address"])),
+        list(
+            scopes
+                .iter()
+                .map(|scope| scope.trim_start_matches("https://www.googleapis.com/auth/"))
+                .chain(["your address"])
+        ),
     );
     Ok(team.question("Connect an app to your Google account?", &body, Some(authorization), &headers))
 }
@@ -62,10 +73,16 @@ pub async fn reconnect(State(team): State<Arc<Team>>, headers: HeaderMap) -> Res
     team.question("Reconnect your Google account?", body, None, &headers)
 }
 
-pub async fn answer(State(team): State<Arc<Team>>, headers: HeaderMap, body: Bytes) -> Result<Response, Shown> {
+pub async fn answer(
+    State(team): State<Arc<Team>>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Result<Response, Shown> {
     let (params, browser) = (Params::parse(&body)?, team.browser(&headers).ok_or_else(stale)?);
-    let question: Option<Question> = team.keys.open(&format!("question {browser}"), params.require("question")?);
-    let authorization = question.filter(|question| now() < question.expires_at).ok_or_else(stale)?.authorization;
+    let question: Option<Question> =
+        team.keys.open(&format!("question {browser}"), params.require("question")?);
+    let authorization =
+        question.filter(|question| now() < question.expires_at).ok_or_else(stale)?.authorization;
     if params.get("answer") != Some("allow") {
         return Ok(team.declined(authorization));
     }
@@ -73,13 +90,17 @@ pub async fn answer(State(team): State<Arc<Team>>, headers: HeaderMap, body: Byt
 }
 
 pub fn stale() -> Refusal {
-    Refusal::forbidden("This sign-in has expired, was used, or began in another browser. Start it again from your app.")
+    Refusal::forbidden(
+        "This sign-in has expired, was used, or began in another browser. Start it again from your app.",
+    )
 }
 
 /// Where the code will go, in words.
 fn destination(redirect_uri: &str) -> String {
     match Url::parse(redirect_uri) {
-        Ok(url) if url.scheme() == "https" && !url.host_str().is_some_and(is_loopback) => url[..Position::BeforePath].to_owned(),
+        Ok(url) if url.scheme() == "https" && !url.host_str().is_some_and(is_loopback) => {
+            url[..Position::BeforePath].to_owned()
+        }
         _ => format!("a program on this computer ({redirect_uri})"),
     }
 }
@@ -114,7 +135,13 @@ impl Team {
         Ok(policy.scopes(&self.gateway.catalog).into_iter().map(str::to_owned).collect())
     }
 
-    fn question(&self, title: &str, body: &str, authorization: Option<Authorization>, headers: &HeaderMap) -> Response {
+    fn question(
+        &self,
+        title: &str,
+        body: &str,
+        authorization: Option<Authorization>,
+        headers: &HeaderMap,
+    ) -> Response {
         // The same value is kept, so that sign-ins in two tabs both work.
         let browser = self.browser(headers).map_or_else(unguessable, str::to_owned);
         let question = Question { authorization, expires_at: now() + PATIENCE_SECONDS };

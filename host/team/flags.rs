@@ -45,7 +45,8 @@ impl Flags {
             Some(url) => url.clone(),
             None => {
                 let given = variables.get(Var::BaseUrl);
-                let given = given.context("--oauth needs --base-url or BASE_URL, such as https://mcp.example.com")?;
+                let given =
+                    given.context("--oauth needs --base-url or BASE_URL, such as https://mcp.example.com")?;
                 config::google_endpoint(given.value.trim())
                     .with_context(|| format!("{given} cannot be {:?}", given.value))?
             }

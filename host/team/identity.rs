@@ -41,7 +41,8 @@ impl Identity {
         let keys: KeySet = request.timeout(KEYS_TIMEOUT).send().await?.error_for_status()?.json().await?;
         let id = jsonwebtoken::decode_header(id_token)?.kid;
         let key = keys.keys.into_iter().find(|key| Some(&key.kid) == id.as_ref());
-        let (modulus, exponent) = key.and_then(|key| key.n.zip(key.e)).context("its key is not one of Google's")?;
+        let (modulus, exponent) =
+            key.and_then(|key| key.n.zip(key.e)).context("its key is not one of Google's")?;
         let mut rules = Validation::new(Algorithm::RS256);
         rules.set_issuer(&ISSUERS);
         rules.set_audience(&[client_id]);
@@ -49,9 +50,13 @@ impl Identity {
         rules.validate_exp = false;
         let key = DecodingKey::from_rsa_components(&modulus, &exponent)?;
         let identity: Self = jsonwebtoken::decode(id_token, &key, &rules)?.claims;
-        ensure!(super::now() < identity.exp + TOLERATED_SKEW_SECONDS, "it has expired; check this machine's clock");
+        ensure!(
+            super::now() < identity.exp + TOLERATED_SKEW_SECONDS,
+            "it has expired; check this machine's clock"
+        );
         // It names the user's directory.
-        let is_plain = !identity.sub.is_empty() && identity.sub.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_plain =
+            !identity.sub.is_empty() && identity.sub.bytes().all(|byte| byte.is_ascii_alphanumeric());
         ensure!(is_plain, "its subject is not letters and digits");
         Ok(identity)
     }
@@ -103,9 +108,12 @@ mod tests {
         let admission = Admission(["@Example.com", "bo@gmail.com"].map(|who| who.parse().unwrap()).into());
         assert!(admission.admits("ann@example.com", "example.com") && admission.admits("bo@gmail.com", ""));
         assert!(!admission.admits("ann@example.com", ""));
-        for email in ["ann@notexample.com", "ann@example.com.test", "ann@sub.example.com", "jimbo@gmail.com"] {
+        for email in ["ann@notexample.com", "ann@example.com.test", "ann@sub.example.com", "jimbo@gmail.com"]
+        {
             assert!(!admission.admits(email, "example.com"), "{email}");
         }
-        assert!(["", "ann", "*@example.com", "a@b@example.com"].iter().all(|who| who.parse::<Allowed>().is_err()));
+        assert!(
+            ["", "ann", "*@example.com", "a@b@example.com"].iter().all(|who| who.parse::<Allowed>().is_err())
+        );
     }
 }

@@ -35,7 +35,9 @@ struct KeyFile {
 impl Keys {
     /// A key that the environment does not give is made on first use, unless replicas must share it.
     pub fn load(settings: &Settings, replicated: bool) -> Result<Self> {
-        let (signing, storage) = match [Var::JwtSecret, Var::StorageKey].map(|var| settings.variables.text(var)) {
+        let (signing, storage) = match [Var::JwtSecret, Var::StorageKey]
+            .map(|var| settings.variables.text(var))
+        {
             [Some(signing), Some(storage)] => (signing, storage),
             [signing, storage] => {
                 ensure!(
@@ -48,10 +50,16 @@ impl Keys {
                 (signing.unwrap_or(file.jwt_secret), storage.unwrap_or(file.storage_encryption_key))
             }
         };
-        ensure!(signing.len() >= 32, "JWT_SECRET must have 32 bytes or more; `openssl rand -base64 32` makes one");
-        let storage = URL_SAFE_NO_PAD.decode(storage.trim_end_matches('=').replace('+', "-").replace('/', "_"));
+        ensure!(
+            signing.len() >= 32,
+            "JWT_SECRET must have 32 bytes or more; `openssl rand -base64 32` makes one"
+        );
+        let storage =
+            URL_SAFE_NO_PAD.decode(storage.trim_end_matches('=').replace('+', "-").replace('/', "_"));
         let storage = storage.ok().and_then(|bytes| bytes.try_into().ok());
-        let storage = storage.context("STORAGE_ENCRYPTION_KEY must be 32 bytes in base64; `openssl rand -base64 32` makes one")?;
+        let storage = storage.context(
+            "STORAGE_ENCRYPTION_KEY must be 32 bytes in base64; `openssl rand -base64 32` makes one",
+        )?;
         Ok(Self {
             signing: EncodingKey::from_secret(signing.as_bytes()),
             checking: DecodingKey::from_secret(signing.as_bytes()),
@@ -84,13 +92,16 @@ impl KeyFile {
         let directory = path.parent().unwrap_or(path);
         private::directory(directory)?;
         if !path.exists() {
-            let keys = Self { version: VERSION, jwt_secret: unguessable(), storage_encryption_key: unguessable() };
+            let keys =
+                Self { version: VERSION, jwt_secret: unguessable(), storage_encryption_key: unguessable() };
             let mut file = tempfile::NamedTempFile::new_in(directory)?;
             file.write_all(&serde_json::to_vec_pretty(&keys)?)?;
             file.as_file().sync_all()?;
             // Of two servers that start together, both use the keys of the first.
             match file.persist_noclobber(path) {
-                Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => return Err(failed.error.into()),
+                Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => {
+                    return Err(failed.error.into());
+                }
                 _ => {}
             }
         }

@@ -56,10 +56,15 @@ pub async fn gate(State(team): State<Arc<Team>>, request: Request, next: Next) -
 
 impl Team {
     fn seat(self: &Arc<Self>, user: User) -> Result<Arc<Seat>> {
-        let token = || self.keys.open_token(&user).with_context(|| format!("the stored token of {} does not open", user.email));
+        let token = || {
+            self.keys
+                .open_token(&user)
+                .with_context(|| format!("the stored token of {} does not open", user.email))
+        };
         let mut members = lock(&self.members.0);
         // The address chooses the policy, so a new one needs a new seat.
-        let known = members.get_mut(&user.subject).filter(|member| member.held.email.as_ref() == Some(&user.email));
+        let known =
+            members.get_mut(&user.subject).filter(|member| member.held.email.as_ref() == Some(&user.email));
         if let Some(member) = known {
             if member.sealed_token != user.sealed_token {
                 member.held.replace(token()?);
@@ -71,7 +76,8 @@ impl Team {
         ensure!(members.len() < MAX_MEMBERS, "this replica has its limit of {MAX_MEMBERS} users");
         let held = self.held(&user, token()?);
         let seat = self.new_seat(&user, held.clone())?;
-        let member = Member { seat: seat.clone(), held, sealed_token: user.sealed_token, used: Instant::now() };
+        let member =
+            Member { seat: seat.clone(), held, sealed_token: user.sealed_token, used: Instant::now() };
         members.insert(user.subject, member).inspect(|replaced| replaced.seat.close());
         Ok(seat)
     }
@@ -80,7 +86,9 @@ impl Team {
         let (team, subject, url) = (self.clone(), user.subject.clone(), format!("{}{RECONNECT}", self.base));
         let save = move |token: Secret| {
             let (team, subject) = (team.clone(), subject.clone());
-            let saving = async move { team.store.replace_token(&subject, &team.keys.seal_token(&subject, &token)).await };
+            let saving = async move {
+                team.store.replace_token(&subject, &team.keys.seal_token(&subject, &token)).await
+            };
             saving.map(|saved| saved.map_err(|error| Failure::internal(format!("{error:#}")))).boxed()
         };
         let remedy = format!("Have the user open {url} and sign in again.");
@@ -96,12 +104,16 @@ impl Team {
         let gateway = &self.gateway;
         let policy = gateway.rules.for_account(Some(&user.email))?;
         // An older client's answer to a question needs a session. Without one, any replica can serve any request.
-        let stateless = self.store.is_shared && policy.guards().confirm.is_empty();
+        let stateless = self.store.is_shared;
         let terms = if stateless { Terms { sessions: 0, ..TERMS } } else { TERMS };
         let credentials = Credentials::new(Source::Held(held), self.scopes(Some(&user.email))?);
         let account = Account::new(credentials, policy, Arc::new(gateway.files.for_member(&user.subject)?));
         tokio::spawn(temporary::withdraw_abandoned(gateway.clone(), account.clone()));
-        Ok(Seat::new(&self.site, Server { gateway: gateway.clone(), accounts: Accounts::one(account) }, terms))
+        Ok(Seat::new(
+            &self.site,
+            Server { gateway: gateway.clone(), accounts: Accounts::one(account) },
+            terms,
+        ))
     }
 }
 

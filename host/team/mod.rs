@@ -97,7 +97,10 @@ impl Team {
             settings.variables.get(Var::ServerToken).is_none(),
             "MCP_SERVER_TOKEN is for a server with one user; unset it, or drop --oauth"
         );
-        ensure!(!files.is_full(), "--oauth refuses full file access, as users would share it; use --file-access roots");
+        ensure!(
+            !files.is_full(),
+            "--oauth refuses full file access, as users would share it; use --file-access roots"
+        );
         let (base, google) = (flags.base(&settings.variables)?, google_client(settings)?);
         let everyone = rules.for_account(None)?;
         if !rules.varies_by_account() {
@@ -112,7 +115,9 @@ impl Team {
              team/keys.json, or run `host users revoke --all` and have everyone sign in again"
         );
         if flags.allow_user.is_empty() {
-            tracing::warn!("anyone whom Google lets use your OAuth client can sign in; limit that with --allow-user");
+            tracing::warn!(
+                "anyone whom Google lets use your OAuth client can sign in; limit that with --allow-user"
+            );
         }
         Ok(Self {
             gateway: gateway.clone(),
@@ -139,7 +144,8 @@ impl Team {
         let is_ours = |resource: &str| {
             matches!(resource.trim_end_matches('/').strip_prefix(&self.base), Some("" | "/mcp" | "/sse"))
         };
-        let refusal = || Refusal::bad("invalid_target", format!("The only resource here is {}.", self.resource()));
+        let refusal =
+            || Refusal::bad("invalid_target", format!("The only resource here is {}.", self.resource()));
         params.all("resource").all(is_ours).then_some(()).ok_or_else(refusal)
     }
 

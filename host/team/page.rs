@@ -21,8 +21,11 @@ pub fn page(title: &str, body: &str) -> Response {
     // There is no form-action, since browsers apply it to the redirects after the form too.
     let policy = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'";
     // Under no-referrer, the form would be sent with `Origin: null`.
-    let headers =
-        [(header::CONTENT_SECURITY_POLICY, policy), (header::X_FRAME_OPTIONS, "DENY"), (header::REFERRER_POLICY, "same-origin")];
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, policy),
+        (header::X_FRAME_OPTIONS, "DENY"),
+        (header::REFERRER_POLICY, "same-origin"),
+    ];
     (headers, Html(html)).into_response()
 }
 

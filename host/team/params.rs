@@ -36,6 +36,7 @@ impl Params {
     }
 
     pub fn require(&self, name: &str) -> Result<&str, Refusal> {
-        self.get(name).ok_or_else(|| Refusal::bad("invalid_request", format!("The parameter {name} is missing.")))
+        self.get(name)
+            .ok_or_else(|| Refusal::bad("invalid_request", format!("The parameter {name} is missing.")))
     }
 }

@@ -29,7 +29,9 @@ impl RateLimit {
     }
 
     pub fn admit(&self, caller: impl Hash) -> Result<(), Refusal> {
-        let refusal = |wait: Duration| Refusal::too_many(wait.as_secs() + 1, "Too many requests. Wait, then try again.");
+        let refusal = |wait: Duration| {
+            Refusal::too_many(wait.as_secs() + 1, "Too many requests. Wait, then try again.")
+        };
         self.admit_at(caller, Instant::now()).map_err(refusal)
     }
 
@@ -60,7 +62,9 @@ mod tests {
     #[test]
     fn a_burst_is_followed_by_the_steady_rate_and_idleness_saves_up_one_minute() {
         let (limit, start) = (RateLimit::per_minute(NonZeroU32::new(6).unwrap()), Instant::now());
-        let admitted = |second| (0..20).filter(|_| limit.admit_at("a", start + Duration::from_secs(second)).is_ok()).count();
+        let admitted = |second| {
+            (0..20).filter(|_| limit.admit_at("a", start + Duration::from_secs(second)).is_ok()).count()
+        };
         assert_eq!([0, 9, 10, 30, 3600].map(admitted), [6, 0, 1, 2, 6]);
     }
 

@@ -44,11 +44,13 @@ pub async fn callback(
 
     let user = team.identify(&consent, &code).await.map_err(|error| {
         tracing::warn!("a sign-in failed: {error:#}");
-        let description = "Google's answer could not be used, and the server's log says why. Start again from your app.";
+        let description =
+            "Google's answer could not be used, and the server's log says why. Start again from your app.";
         Refusal::new(StatusCode::BAD_GATEWAY, "server_error", description)
     })?;
     if !team.admission.admits(&user.email, &user.workspace) {
-        let description = format!("{} may not use this server. Choose another account, or ask its operator.", user.email);
+        let description =
+            format!("{} may not use this server. Choose another account, or ask its operator.", user.email);
         return Err(Refusal::forbidden(description).into());
     }
     // Who it is was not known before, and their own policy may offer more than everyone's.
@@ -75,7 +77,8 @@ impl Team {
         let begun = Consent::begin(&self.gateway.egress, &ask, &format!("{}{CALLBACK_PATH}", self.base));
         let (consent, url) = begun.context("cannot begin a sign-in")?;
         let key = lookup_key(browser, &consent.state);
-        let sealed = self.keys.seal(&format!("sign-in {key}"), &Waiting { consent, asked: ask.scopes, authorization });
+        let sealed =
+            self.keys.seal(&format!("sign-in {key}"), &Waiting { consent, asked: ask.scopes, authorization });
         self.store.add_sign_in(&key, &sealed, now() + PATIENCE_SECONDS).await?;
         Ok(Redirect::to(&url).into_response())
     }
@@ -83,21 +86,32 @@ impl Team {
     async fn identify(&self, consent: &Consent, code: &Secret) -> anyhow::Result<User> {
         let egress = &self.gateway.egress;
         let signed_in = consent.exchange(egress, &self.google, code).await?;
-        let identity = Identity::verify(egress, signed_in.id_token.secret(), &self.google.id).await;
+        let id_token = signed_in.id_token.context("Google sent no ID token")?;
+        let identity = Identity::verify(egress, id_token.secret(), &self.google.id).await;
         let Identity { sub, hd, .. } = identity.context("the ID token was refused")?;
         let sealed_token = self.keys.seal_token(&sub, &signed_in.grant.refresh_token);
-        Ok(User { subject: sub, email: signed_in.email, workspace: hd.unwrap_or_default(), sealed_token, signed_in_at: now() })
+        Ok(User {
+            subject: sub,
+            email: signed_in.email,
+            workspace: hd.unwrap_or_default(),
+            sealed_token,
+            signed_in_at: now(),
+        })
     }
 
     async fn reconnected(&self, user: &User) -> Result<Response, Shown> {
         let connections = self.store.connections(Some(&user.subject)).await?;
         if connections.is_empty() {
-            let description = format!("{} has no app connected here. Choose the account that your app uses.", user.email);
+            let description =
+                format!("{} has no app connected here. Choose the account that your app uses.", user.email);
             return Err(Refusal::forbidden(description).into());
         }
         self.store.save_user(user).await?;
         let apps = list(connections.iter().map(|connection| &connection.client_name));
-        let body = format!("<p>These apps can work as {} again:</p>{apps}<p>You can close this page.</p>", escape(&user.email));
+        let body = format!(
+            "<p>These apps can work as {} again:</p>{apps}<p>You can close this page.</p>",
+            escape(&user.email)
+        );
         Ok(page("Reconnected", &body))
     }
 }

@@ -57,7 +57,9 @@ impl Store {
     /// It lasts a day, unless someone signs in with it.
     pub async fn add_client(&self, Client { id, name, redirect_uris, secret_digest }: &Client) -> Result<()> {
         let oldest = format!("SELECT id FROM clients WHERE used = 0 ORDER BY expires_at DESC {ALL_AFTER} $1");
-        self.database.run(&format!("DELETE FROM clients WHERE id IN ({oldest})"), &[Number(MAX_UNCLAIMED)]).await?;
+        self.database
+            .run(&format!("DELETE FROM clients WHERE id IN ({oldest})"), &[Number(MAX_UNCLAIMED)])
+            .await?;
         let row = [Text(id), Text(name), Text(redirect_uris), Text(secret_digest), Number(now() + DAY)];
         self.database.run("INSERT INTO clients VALUES ($1, $2, $3, $4, 0, $5)", &row).await.map(drop)
     }
@@ -117,7 +119,8 @@ impl Store {
 
     /// Its generation is 0 until the code is redeemed.
     pub async fn add_grant(&self, id: &str, subject: &str, client_name: &str, expires_at: i64) -> Result<()> {
-        let stalest = format!("SELECT id FROM grants WHERE subject = $1 ORDER BY expires_at DESC {ALL_AFTER} $2");
+        let stalest =
+            format!("SELECT id FROM grants WHERE subject = $1 ORDER BY expires_at DESC {ALL_AFTER} $2");
         let trim = format!("DELETE FROM grants WHERE id IN ({stalest})");
         self.database.run(&trim, &[Text(subject), Number(MAX_GRANTS_PER_USER - 1)]).await?;
         let row = [Text(id), Text(subject), Text(client_name), Number(expires_at)];
@@ -149,7 +152,9 @@ impl Store {
     /// Google's token is forgotten too once no client can use it, and no sign-in is about to add one that can.
     pub async fn forget_expired(&self) -> Result<()> {
         for table in ["clients", "sign_ins", "grants"] {
-            self.database.run(&format!("DELETE FROM {table} WHERE expires_at <= $1"), &[Number(now())]).await?;
+            self.database
+                .run(&format!("DELETE FROM {table} WHERE expires_at <= $1"), &[Number(now())])
+                .await?;
         }
         let sql = "DELETE FROM users WHERE signed_in_at < $1 AND subject NOT IN (SELECT subject FROM grants)";
         self.database.run(sql, &[Number(now() - 600)]).await.map(drop)
@@ -166,7 +171,10 @@ mod tests {
         let store = Store::open(Place::File(scratch.path().join("team.db"))).await.unwrap();
         for (subject, expires_at) in [("gone", 1), ("stays", now() + DAY)] {
             let (email, workspace, sealed_token) = Default::default();
-            store.save_user(&User { subject: subject.into(), email, workspace, sealed_token, signed_in_at: 0 }).await.unwrap();
+            store
+                .save_user(&User { subject: subject.into(), email, workspace, sealed_token, signed_in_at: 0 })
+                .await
+                .unwrap();
             store.add_grant(subject, subject, "app", expires_at).await.unwrap();
         }
         store.add_sign_in("late", "sealed", now() - 1).await.unwrap();

@@ -63,11 +63,16 @@ fn binding(challenge: &str, redirect_uri: &str) -> String {
     digest(&format!("{challenge} {redirect_uri}"))
 }
 
-pub async fn issue(State(team): State<Arc<Team>>, headers: HeaderMap, body: Bytes) -> Result<Json<Value>, Refusal> {
+pub async fn issue(
+    State(team): State<Arc<Team>>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Result<Json<Value>, Refusal> {
     let params = Params::parse(&body)?;
     let (kind, token, presented) = match params.require("grant_type")? {
         "authorization_code" => {
-            let presented = binding(&digest(params.require("code_verifier")?), params.require("redirect_uri")?);
+            let presented =
+                binding(&digest(params.require("code_verifier")?), params.require("redirect_uri")?);
             (Kind::Code, params.require("code")?, Some(presented))
         }
         "refresh_token" => (Kind::Refresh, params.require("refresh_token")?, None),
@@ -79,18 +84,29 @@ pub async fn issue(State(team): State<Arc<Team>>, headers: HeaderMap, body: Byte
     let claims = team.live(kind, token).filter(|claims| claims.client == digest(&client));
     let claims = claims.ok_or_else(|| invalid("It has expired, or is not this client's. Sign in again."))?;
     if claims.binding != presented {
-        return Err(invalid("The code_verifier or redirect_uri is not the one that the code was asked for with."));
+        return Err(invalid(
+            "The code_verifier or redirect_uri is not the one that the code was asked for with.",
+        ));
     }
     let user = team.holder(&claims).await?.ok_or_else(|| invalid("It has been revoked. Sign in again."))?;
     team.store.keep_client(&client).await?;
     // Nothing that can fail comes after this, or the client would be left with a spent token.
     if !team.store.advance_grant(&claims.grant, claims.generation, now() + Kind::Refresh.seconds()).await? {
         team.store.remove_grant(&claims.grant).await?;
-        tracing::warn!("a code or refresh token of {} was used twice, so that client was signed out", user.email);
+        tracing::warn!(
+            "a code or refresh token of {} was used twice, so that client was signed out",
+            user.email
+        );
         return Err(invalid("It was used before, so its tokens have been revoked. Sign in again."));
     }
     let next = |kind: Kind| {
-        team.sign(&Claims { kind, exp: now() + kind.seconds(), generation: claims.generation + 1, binding: None, ..claims.clone() })
+        team.sign(&Claims {
+            kind,
+            exp: now() + kind.seconds(),
+            generation: claims.generation + 1,
+            binding: None,
+            ..claims.clone()
+        })
     };
     Ok(Json(json!({
         "access_token": next(Kind::Access),
@@ -141,7 +157,8 @@ impl Team {
     }
 
     fn sign(&self, claims: &Claims) -> String {
-        jsonwebtoken::encode(&Header::new(Algorithm::HS256), claims, &self.keys.signing).expect("HMAC signs anything")
+        jsonwebtoken::encode(&Header::new(Algorithm::HS256), claims, &self.keys.signing)
+            .expect("HMAC signs anything")
     }
 
     fn read(&self, token: &str) -> Option<Claims> {

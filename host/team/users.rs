@@ -36,7 +36,9 @@ impl Command {
         }
         let store = Store::open(place).await?;
         let mut users = store.users().await?;
-        let Self::Revoke { email, .. } = self else { return list(&store, &users, launch.flags.format()).await };
+        let Self::Revoke { email, .. } = self else {
+            return list(&store, &users, launch.flags.format()).await;
+        };
         if let Some(email) = email {
             users.retain(|user| user.email.eq_ignore_ascii_case(email.trim()));
             ensure!(!users.is_empty(), "{email} has not signed in; `host users list` shows who has");
@@ -61,8 +63,15 @@ async fn list(store: &Store, users: &[User], format: Option<Format>) -> Result<E
     let time = |user: &User| Timestamp::from_second(user.signed_in_at).unwrap_or_default().to_string();
     if format == Some(Format::Json) {
         let entry = |user: &User| json!({"email": user.email, "sub": user.subject, "signed_in": time(user), "clients": apps(user)});
-        return cli::print(format_args!("{:#}", json!({"users": users.iter().map(entry).collect::<Vec<_>>()})));
+        return cli::print(format_args!(
+            "{:#}",
+            json!({"users": users.iter().map(entry).collect::<Vec<_>>()})
+        ));
     }
-    let rows = users.iter().map(|user| [user.email.clone(), user.subject.clone(), time(user), apps(user).join(", ")]);
-    cli::print(cli::table([["EMAIL", "SUB", "SIGNED IN", "CLIENTS"].map(str::to_owned)].into_iter().chain(rows)))
+    let rows = users
+        .iter()
+        .map(|user| [user.email.clone(), user.subject.clone(), time(user), apps(user).join(", ")]);
+    cli::print(cli::table(
+        [["EMAIL", "SUB", "SIGNED IN", "CLIENTS"].map(str::to_owned)].into_iter().chain(rows),
+    ))
 }

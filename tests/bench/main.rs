@@ -4,3 +4,4 @@ mod docs;
 mod guards;
 mod round_trip;
 mod sheets;
+mod team;

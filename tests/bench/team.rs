@@ -54,7 +54,10 @@ fn bench_two_hundred_users() {
         times.sort();
         let (median, slowest) = (times[times.len() / 2], times[times.len() * 99 / 100]);
         let resident = resident_megabytes(&server);
-        println!("round {round}: {} calls, {rate:.0} a second, median {median:.0?}, p99 {slowest:.0?}, {resident:.1} MB", times.len());
+        println!(
+            "round {round}: {} calls, {rate:.0} a second, median {median:.0?}, p99 {slowest:.0?}, {resident:.1} MB",
+            times.len()
+        );
         memory.push(resident);
         rig.google.clear_log();
     }

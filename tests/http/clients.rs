@@ -11,14 +11,27 @@ use crate::{ANN, team};
 fn discovery_leads_from_the_401_to_the_endpoints_whatever_the_headers_say() {
     let (_rig, server) = team(&[]);
     let get = |target: &str| {
-        server.request("GET", target).header("host", "other.example").header("x-forwarded-host", "other.example").send()
+        server
+            .request("GET", target)
+            .header("host", "other.example")
+            .header("x-forwarded-host", "other.example")
+            .send()
     };
     let path = "/.well-known/oauth-protected-resource/mcp";
-    assert_eq!(get("/mcp").is(401, "").header("www-authenticate"), format!("Bearer resource_metadata=\"{BASE}{path}\""));
+    assert_eq!(
+        get("/mcp").is(401, "").header("www-authenticate"),
+        format!("Bearer resource_metadata=\"{BASE}{path}\"")
+    );
     let resource = get(path).json();
-    assert_eq!((&resource["resource"], &resource["authorization_servers"]), (&json!(format!("{BASE}/mcp")), &json!([BASE])));
+    assert_eq!(
+        (&resource["resource"], &resource["authorization_servers"]),
+        (&json!(format!("{BASE}/mcp")), &json!([BASE]))
+    );
     let issuer = get("/.well-known/oauth-authorization-server").json();
-    assert_eq!((&issuer["issuer"], &issuer["code_challenge_methods_supported"]), (&json!(BASE), &json!(["S256"])));
+    assert_eq!(
+        (&issuer["issuer"], &issuer["code_challenge_methods_supported"]),
+        (&json!(BASE), &json!(["S256"]))
+    );
     assert_eq!(issuer["token_endpoint"], format!("{BASE}/oauth/token"));
     get("/health").is(200, "ok");
 }
@@ -30,15 +43,18 @@ fn bad_metadata_is_not_registered() {
     register(json!({"client_name": "x"})).is(400, "redirect_uris");
     register(json!({"redirect_uris": ["http://app.example/"]})).is(400, "invalid_redirect_uri");
     register(json!({"redirect_uris": vec![REDIRECT; 11]})).is(400, "invalid_redirect_uri");
-    register(json!({"redirect_uris": [REDIRECT], "token_endpoint_auth_method": "tls"})).is(400, "invalid_client_metadata");
+    register(json!({"redirect_uris": [REDIRECT], "token_endpoint_auth_method": "tls"}))
+        .is(400, "invalid_client_metadata");
     server.request("POST", "/oauth/register").header("content-length", "40000").send().is(413, "limit");
 }
 
 #[test]
 fn a_confidential_client_needs_its_secret_which_is_not_stored() {
     let (rig, server) = team(&[]);
-    let client = server.request("POST", "/oauth/register").json(&json!({"redirect_uris": [REDIRECT]})).send().json();
-    let (app, secret) = (App(client["client_id"].as_str().unwrap().into()), client["client_secret"].as_str().unwrap());
+    let client =
+        server.request("POST", "/oauth/register").json(&json!({"redirect_uris": [REDIRECT]})).send().json();
+    let (app, secret) =
+        (App(client["client_id"].as_str().unwrap().into()), client["client_secret"].as_str().unwrap());
     let code = app.code(&rig, &server, ANN);
     app.redeem(&server, &code, &[]).is(401, "invalid_client");
     app.redeem(&server, &code, &[("client_secret", "guess")]).is(401, "invalid_client");
@@ -47,14 +63,20 @@ fn a_confidential_client_needs_its_secret_which_is_not_stored() {
     app.refresh(&server, &tokens.refresh).is(401, "invalid_client");
     let basic = format!("Basic {}", STANDARD.encode(format!("{}:{secret}", app.0)));
     let form = [("grant_type", "refresh_token"), ("refresh_token", &tokens.refresh)];
-    server.request("POST", "/oauth/token").header("authorization", &basic).form(&form).send().is(200, "access_token");
+    server
+        .request("POST", "/oauth/token")
+        .header("authorization", &basic)
+        .form(&form)
+        .send()
+        .is(200, "access_token");
     assert!(!crate::storage::on_disk(&rig).contains(secret));
 }
 
 fn publisher() -> Site {
     Site::start(|visit| {
         let own = format!("http://{}{}", visit.headers["host"], visit.target);
-        let mut document = json!({"client_id": own, "client_name": "Published app", "redirect_uris": [REDIRECT]});
+        let mut document =
+            json!({"client_id": own, "client_name": "Published app", "redirect_uris": [REDIRECT]});
         match visit.target.as_str() {
             "/moved" => return Page::Redirect(302, "/client.json".into()),
             "/impostor" => document["client_id"] = "https://famous.example/client.json".into(),
@@ -75,7 +97,11 @@ fn a_client_can_be_known_by_its_metadata_document() {
     app.authorize(&server, &[]).is(200, "Published app").is(200, &publisher);
     app.authorize(&server, &[("redirect_uri", "https://other.example/callback")]).is(400, "redirect_uri");
     let tokens = app.sign_in(&rig, &server, ANN);
-    server.mcp(&Tokens::of(&app.refresh(&server, &tokens.refresh)).access).list().send().is(200, "gmail_search");
+    server
+        .mcp(&Tokens::of(&app.refresh(&server, &tokens.refresh)).access)
+        .list()
+        .send()
+        .is(200, "gmail_search");
 
     let visits = site.visits().len();
     for path in ["/moved", "/impostor", "/secretive", "/huge"] {
@@ -101,6 +127,9 @@ fn the_oauth_endpoints_are_rate_limited_for_each_address() {
     let (_rig, server) = team(&["--oauth-rate-limit", "1", "--trusted-proxy", "127.0.0.1"]);
     let from = |address| server.request("POST", "/oauth/token").header("x-forwarded-for", address).send();
     from("192.0.2.1").is(400, "grant_type");
-    assert!(from("192.0.2.7, 192.0.2.1").is(429, "rate_limited").header("retry-after").parse::<u32>().unwrap() > 0);
+    assert!(
+        from("192.0.2.7, 192.0.2.1").is(429, "rate_limited").header("retry-after").parse::<u32>().unwrap()
+            > 0
+    );
     from("192.0.2.2").is(400, "grant_type");
 }

@@ -10,12 +10,18 @@ use crate::{ANN, BO, team};
 fn the_page_names_the_client_as_text_and_cannot_be_framed() {
     let (rig, server) = team(&[]);
     let redirect = "app:\"><script>x</script>";
-    let metadata = json!({"client_name": "<script>alert(\"hi\")</script>", "redirect_uris": [REDIRECT, redirect]});
+    let metadata =
+        json!({"client_name": "<script>alert(\"hi\")</script>", "redirect_uris": [REDIRECT, redirect]});
     let client = server.request("POST", "/oauth/register").json(&metadata).send().json();
     let app = App(client["client_id"].as_str().unwrap().into());
     let page = app.authorize(&server, &[]);
     page.is(200, "&lt;script&gt;alert(").is(200, "<b>https://app.example</b>").is(200, "gmail.readonly");
-    assert!(!app.authorize(&server, &[("redirect_uri", redirect)]).is(200, "this computer").body.contains("<script"));
+    assert!(
+        !app.authorize(&server, &[("redirect_uri", redirect)])
+            .is(200, "this computer")
+            .body
+            .contains("<script")
+    );
     assert!(page.header("content-security-policy").contains("frame-ancestors 'none'"));
     assert_eq!((page.header("x-frame-options"), page.header("cache-control")), ("DENY", "no-store"));
     let cookie = page.header("set-cookie");
@@ -48,10 +54,16 @@ fn an_answer_counts_only_from_the_browser_that_saw_the_page() {
     let app = App::register(&server);
     let [one, other] = [(); 2].map(|()| Browser::at(&app.authorize(&server, &[])));
     for cookie in [other.cookie, String::new()] {
-        Browser { cookie, question: one.question.clone() }.answer(&server, "allow").is(403, "another browser");
+        Browser { cookie, question: one.question.clone() }
+            .answer(&server, "allow")
+            .is(403, "another browser");
     }
     let elsewhere = server.request("POST", "/oauth/authorize").header("origin", "https://page.example");
-    elsewhere.header("cookie", &one.cookie).form(&[("question", &one.question), ("answer", "allow")]).send().is(403, "Origin");
+    elsewhere
+        .header("cookie", &one.cookie)
+        .form(&[("question", &one.question), ("answer", "allow")])
+        .send()
+        .is(403, "Origin");
     one.answer(&server, "allow").is(303, "");
 }
 
@@ -74,7 +86,10 @@ fn googles_link_works_once_and_only_in_the_browser_that_agreed() {
 fn a_no_on_either_page_reaches_the_client() {
     let (rig, server) = team(&[]);
     let app = App::register(&server);
-    assert_eq!(redirected(&Browser::at(&app.authorize(&server, &[])).answer(&server, "deny"), "error"), "access_denied");
+    assert_eq!(
+        redirected(&Browser::at(&app.authorize(&server, &[])).answer(&server, "deny"), "error"),
+        "access_denied"
+    );
     rig.google.with_oauth(|oauth| oauth.deny = true);
     assert_eq!(redirected(&app.consent(&rig, &server, ANN), "error"), "access_denied");
 }
@@ -83,7 +98,8 @@ fn a_no_on_either_page_reaches_the_client() {
 fn an_id_token_that_is_expired_or_not_signed_by_googles_keys_is_refused() {
     let (rig, server) = team(&[]);
     let app = App::register(&server);
-    let other_key = json!({"kid": "emulated-1", "kty": "RSA", "e": "AQAB", "n": format!("{}w", "x".repeat(341))});
+    let other_key =
+        json!({"kid": "emulated-1", "kty": "RSA", "e": "AQAB", "n": format!("{}w", "x".repeat(341))});
     for keys in [json!([other_key]), json!([])] {
         rig.google.inject(Fault::json(json!({"keys": keys})).on("oauth.certs"));
         app.consent(&rig, &server, ANN).is(502, "could not be used");

@@ -59,7 +59,8 @@ fn an_approval_is_only_for_its_user_on_its_replica() {
     let replica = Served::start(&mut rig.team(&flags));
     let (ann, bo) = (rig.join(&server, ANN), rig.join(&server, BO));
     let mut approved = label("x");
-    approved["requestState"] = ann.request("tools/call", label("x")).send().json()["result"]["requestState"].take();
+    approved["requestState"] =
+        ann.request("tools/call", label("x")).send().json()["result"]["requestState"].take();
     approved["inputResponses"] = json!({"approval": {"action": "accept", "content": {"approve": true}}});
     let resume = |client: &Mcp| client.request("tools/call", approved.clone()).send();
     for stranger in [bo, replica.mcp(&ann.token)] {
@@ -109,7 +110,8 @@ fn a_revoked_google_grant_gives_a_link_that_mends_the_same_session() {
     assert_eq!(error["class"], "auth_required");
     assert_eq!(bo.mailbox(), BO);
 
-    let reconnect = |email| Browser::at(&server.request("GET", "/oauth/reconnect").send()).agree(&rig, &server, email);
+    let reconnect =
+        |email| Browser::at(&server.request("GET", "/oauth/reconnect").send()).agree(&rig, &server, email);
     reconnect("cy@example.com").is(403, "has no app connected");
     reconnect(ANN).is(200, "Test app");
     assert_eq!(ann.mailbox(), ANN);
@@ -122,7 +124,9 @@ fn a_scope_left_unticked_can_be_added_by_reconnecting() {
     let ann = rig.join(&server, ANN);
     ann.call("gmail_get_profile", json!({})).fails(4, "/oauth/reconnect");
     rig.google.with_oauth(|oauth| oauth.unticked.clear());
-    Browser::at(&server.request("GET", "/oauth/reconnect").send()).agree(&rig, &server, ANN).is(200, "Reconnected");
+    Browser::at(&server.request("GET", "/oauth/reconnect").send())
+        .agree(&rig, &server, ANN)
+        .is(200, "Reconnected");
     assert_eq!(ann.mailbox(), ANN);
 }
 

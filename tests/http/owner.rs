@@ -27,7 +27,10 @@ fn with_a_token_every_request_needs_it_and_missing_looks_like_wrong() {
 #[test]
 fn a_public_address_without_a_token_refuses_to_start() {
     let rig = Rig::new();
-    for refused in [rig.run(&["serve", "--listen", "0.0.0.0:0"]), Finished::of(rig.command(&["serve"]).env("HOST", "::"))] {
+    for refused in [
+        rig.run(&["serve", "--listen", "0.0.0.0:0"]),
+        Finished::of(rig.command(&["serve"]).env("HOST", "::")),
+    ] {
         refused.fails(2, "set MCP_SERVER_TOKEN");
         assert_eq!(refused.stderr.lines().count(), 1);
     }
@@ -37,7 +40,8 @@ fn a_public_address_without_a_token_refuses_to_start() {
 fn allow_unauthenticated_http_takes_only_1_or_true_and_yields_to_a_token() {
     let rig = Rig::new();
     for value in ["yes", "0", "false"] {
-        Finished::of(rig.command(&["serve"]).env("ALLOW_UNAUTHENTICATED_HTTP", value)).fails(2, "use 1 or true");
+        Finished::of(rig.command(&["serve"]).env("ALLOW_UNAUTHENTICATED_HTTP", value))
+            .fails(2, "use 1 or true");
     }
     let lifted = ("ALLOW_UNAUTHENTICATED_HTTP", "true");
     let proxied = serve(&rig, &[], &[lifted]);
@@ -67,13 +71,20 @@ fn a_foreign_origin_is_refused_even_with_the_token() {
     for origin in ["https://page.example", "null", "http://localhost:1"] {
         assert_eq!(from(origin).is(403, "--cors-origin").header("access-control-allow-origin"), "");
     }
-    assert_eq!(from(&format!("http://{}", server.address)).is(200, "").header("access-control-allow-origin"), "");
+    assert_eq!(
+        from(&format!("http://{}", server.address)).is(200, "").header("access-control-allow-origin"),
+        ""
+    );
 }
 
 #[test]
 fn a_listed_origin_gets_cors_headers_and_still_needs_the_token() {
     let rig = Rig::new();
-    let server = serve(&rig, &["--cors-origin", "https://page.example"], &[TOKEN[0], ("CORS_ALLOW_LOCALHOST", "true")]);
+    let server = serve(
+        &rig,
+        &["--cors-origin", "https://page.example"],
+        &[TOKEN[0], ("CORS_ALLOW_LOCALHOST", "true")],
+    );
     for origin in ["https://page.example", "http://localhost:6274"] {
         let preflight = server.request("OPTIONS", "/mcp").header("origin", origin);
         let preflight = preflight.header("access-control-request-headers", "authorization").send();

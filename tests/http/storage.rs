@@ -65,7 +65,8 @@ fn the_keys_and_the_database_are_for_their_owner_alone() {
     use std::os::unix::fs::PermissionsExt;
 
     let (rig, _server) = team(&[]);
-    let mode = |name| rig.home().join("data/team").join(name).metadata().unwrap().permissions().mode() & 0o777;
+    let mode =
+        |name| rig.home().join("data/team").join(name).metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!([".", "keys.json", "team.db", "team.db-wal"].map(mode), [0o700, 0o600, 0o600, 0o600]);
 }
 
@@ -86,7 +87,10 @@ fn another_programs_database_is_refused_untouched() {
     let rig = Rig::new();
     let theirs = rig.directory("db").join("theirs.db");
     Connection::open(&theirs).unwrap().execute_batch("CREATE TABLE users (name TEXT)").unwrap();
-    for (path, phrase) in [(theirs, "another program's tables"), (rig.write("db/notes.txt", "not a database"), "not a database")] {
+    for (path, phrase) in [
+        (theirs, "another program's tables"),
+        (rig.write("db/notes.txt", "not a database"), "not a database"),
+    ] {
         let before = fs::read(&path).unwrap();
         Finished::of(rig.team(&[]).env("DATABASE_URL", &path)).fails(2, phrase);
         assert_eq!(fs::read(&path).unwrap(), before);

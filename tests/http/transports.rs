@@ -17,7 +17,9 @@ fn both_protocol_eras_get_the_tools_and_policy_of_stdio() {
     for client in [server.mcp(""), server.mcp("").initialized(json!({}))] {
         assert_eq!(client.tool_names(), over_stdio);
         assert_eq!(client.mailbox(), DEFAULT_EMAIL);
-        assert!(client.call("gmail_create_label", json!({"name": "x"})).not_offered().contains("--allow-write"));
+        assert!(
+            client.call("gmail_create_label", json!({"name": "x"})).not_offered().contains("--allow-write")
+        );
     }
     assert!(rig.google.writes().is_empty());
 }
@@ -78,7 +80,8 @@ fn legacy_sse_is_served_only_when_asked_for() {
     let initialized = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
     post(initialized.clone()).is(202, "");
     post(json!({"id": 2})).is(400, "not a JSON-RPC message");
-    post(json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "gmail_get_profile"}})).is(202, "");
+    post(json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "gmail_get_profile"}}))
+        .is(202, "");
     assert!(Outcome(serde_json::from_str(&stream.event()).unwrap()).ok().to_string().contains(DEFAULT_EMAIL));
 
     drop(stream);
@@ -95,7 +98,8 @@ fn a_stop_signal_lets_calls_finish_and_waits_for_no_idle_stream() {
     let calls = [server.mcp(""), server.mcp("").initialized(json!({}))];
     let calls = calls.map(|client| std::thread::spawn(move || client.mailbox()));
     wait_until(|| rig.google.requests_to("gmail.users.getProfile").len() == 2);
-    let signal = std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", server.id())]).status();
+    let signal =
+        std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", server.id())]).status();
     assert!(signal.unwrap().success());
     assert_eq!(calls.map(|call| call.join().unwrap()), [DEFAULT_EMAIL; 2]);
     assert_eq!(server.exit_code(), Some(0));

@@ -21,7 +21,8 @@ fn interop_the_conformance_suite_passes_but_for_the_listed_scenarios() {
     let url = format!("http://{}/mcp", server.address);
     for revision in ["2025-11-25", "2026-07-28"] {
         let baseline = format!("conformance-{revision}.yaml");
-        let arguments = ["server", "--url", &url, "--requirements", revision, "--expected-failures", &baseline];
+        let arguments =
+            ["server", "--url", &url, "--requirements", revision, "--expected-failures", &baseline];
         Finished::of(suite().args(arguments)).ok();
     }
 }

@@ -3,11 +3,15 @@
 mod approval;
 mod calendar;
 mod clients;
+mod conformance;
+mod gmail;
 mod drive;
 mod gmail;
 mod google_client;
 mod keyring;
+mod replicas;
 mod sign_in;
+mod team;
 mod vercel;
 
 use std::path::Path;
@@ -25,6 +29,11 @@ fn python() -> Command {
     let mut python = Command::new(here().join(".venv/bin/python"));
     python.current_dir(here());
     python
+}
+
+/// For a program that must be told its port.
+fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
 fn here() -> &'static Path {

@@ -23,7 +23,8 @@ impl Postgres {
         if is_root() {
             Finished::of(Command::new("chown").arg("postgres").arg(cluster.directory.path())).ok();
         }
-        Finished::of(cluster.program("initdb").args(["--no-sync", "--auth=trust", "--username=postgres"])).ok();
+        Finished::of(cluster.program("initdb").args(["--no-sync", "--auth=trust", "--username=postgres"]))
+            .ok();
         cluster.control("start").ok();
         cluster
     }
@@ -31,7 +32,10 @@ impl Postgres {
     /// PostgreSQL refuses to run as root.
     fn program(&self, name: &str) -> Command {
         let versions = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
-        let path = versions.map(|version| version.path().join("bin").join(name)).max().unwrap_or(PathBuf::from(name));
+        let path = versions
+            .map(|version| version.path().join("bin").join(name))
+            .max()
+            .unwrap_or(PathBuf::from(name));
         let mut command = Command::new(if is_root() { Path::new("runuser") } else { &path });
         if is_root() {
             command.args(["-u", "postgres", "--"]).arg(path);
@@ -41,7 +45,10 @@ impl Postgres {
     }
 
     fn control(&self, verb: &str) -> Finished {
-        let options = format!("-p {} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off", self.port);
+        let options = format!(
+            "-p {} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off",
+            self.port
+        );
         Finished::of(self.program("pg_ctl").args([verb, "--wait", "--log=log", "--options", &options]))
     }
 
@@ -104,7 +111,8 @@ fn interop_two_replicas_share_one_sign_in_and_survive_the_death_of_either_part()
     postgres.control("start").ok();
     wait_until(|| client.list().send().status == 200);
 
-    let users = |arguments: &[&str]| Finished::of(rig.command(arguments).env("DATABASE_URL", postgres.url())).ok();
+    let users =
+        |arguments: &[&str]| Finished::of(rig.command(arguments).env("DATABASE_URL", postgres.url())).ok();
     assert!(users(&["users", "list"]).contains("Test app"));
     users(&["users", "revoke", ANN]);
     client.list().send().is(401, "");

@@ -11,8 +11,11 @@ fn interop_the_typescript_sdk_signs_in_calls_refreshes_and_revokes() {
     let rig = Rig::new();
     let address = format!("127.0.0.1:{}", crate::free_port());
     let base = format!("http://{address}");
-    let mut command = rig.signed_out(&["serve", "--oauth", "--sse", "--listen", &address, "--base-url", &base]);
-    let _server = Served::start(command.envs([("GOOGLE_CLIENT_ID", CLIENT_ID), ("GOOGLE_CLIENT_SECRET", CLIENT_SECRET)]));
+    let mut command =
+        rig.signed_out(&["serve", "--oauth", "--sse", "--listen", &address, "--base-url", &base]);
+    let _server = Served::start(
+        command.envs([("GOOGLE_CLIENT_ID", CLIENT_ID), ("GOOGLE_CLIENT_SECRET", CLIENT_SECRET)]),
+    );
     for kind in ["1", "2", "sse"] {
         let seen = Finished::of(crate::node().args(["oauth_client.ts", kind, &base])).json();
         assert!(seen["text"].as_str().unwrap().contains("The app Interop <b>app</b> wants"), "{seen}");

@@ -62,7 +62,7 @@ impl Command {
         let email = proven
             .or(claimed.clone())
             .context("neither the file nor Google says whose token it is: pass --account")?;
-        let signed_in = SignedIn { email, grant, scopes: tokens.scopes().or(file.scopes) };
+        let signed_in = SignedIn { email, grant, scopes: tokens.scopes().or(file.scopes), id_token: None };
         signed_in.check_is(claimed.as_ref())?;
         signed_in.check_is(named.as_ref())?;
         let name = match (&launch.settings.client, &file.client_name) {

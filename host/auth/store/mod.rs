@@ -73,7 +73,7 @@ impl Store {
     /// Keeps a sign-in, in place of any that the account has with this client.
     pub async fn add(&self, client: String, signed_in: SignedIn) -> Result<Entry, Failure> {
         self.off_thread(move |store| {
-            let SignedIn { email, grant, scopes } = signed_in;
+            let SignedIn { email, grant, scopes, .. } = signed_in;
             let oauth_client = grant.client.clone();
             let token = store.vault.put(store.vault.backend, &index::owner(&client, &email), grant)?;
             let signed_in_at = Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();

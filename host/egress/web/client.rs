@@ -49,27 +49,34 @@ impl Web {
     /// The document at `url`, if it has at most `limit` bytes. Each redirect is checked again.
     pub async fn download(&self, mut url: Url, limit: usize) -> Result<Vec<u8>, Failure> {
         for _ in 0..=MAX_REDIRECTS {
-            let mut response = self.exchange(Request::new(Method::GET, url.clone())).await?;
+            let response = self.exchange(Request::new(Method::GET, url.clone())).await?;
             if let Some(next) = redirect(&url, response.status().as_u16(), response.headers()) {
                 url = next;
                 continue;
             }
-            if !response.status().is_success() {
-                return Err(Failure::usage(format!("the server answered {}", response.status())));
-            }
-            let mut body = Vec::new();
-            while let Some(chunk) =
-                response.chunk().await.map_err(|error| broken(&url.origin(), true, error))?
-            {
-                if body.len() + chunk.len() > limit {
-                    return Err(Failure::usage(format!("it is larger than the limit of {limit} bytes")));
-                }
-                body.extend_from_slice(&chunk);
-            }
-            return Ok(body);
+            return document(response, limit).await;
         }
         Err(too_many_redirects())
     }
+
+    /// The same without redirects, for a document that its address vouches for.
+    pub async fn download_here(&self, url: Url, limit: usize) -> Result<Vec<u8>, Failure> {
+        document(self.exchange(Request::new(Method::GET, url)).await?, limit).await
+    }
+}
+
+async fn document(mut response: Response, limit: usize) -> Result<Vec<u8>, Failure> {
+    if !response.status().is_success() {
+        return Err(Failure::usage(format!("the server answered {}", response.status())));
+    }
+    let (origin, mut body) = (response.url().origin(), Vec::new());
+    while let Some(chunk) = response.chunk().await.map_err(|error| broken(&origin, true, error))? {
+        if body.len() + chunk.len() > limit {
+            return Err(Failure::usage(format!("it is larger than the limit of {limit} bytes")));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
 }
 
 fn build(guarded: bool) -> Result<Client, Failure> {

@@ -48,7 +48,8 @@ impl Place {
             Some(url) => Self::parse(url),
             None => {
                 let directory = settings.paths.data.join("team");
-                private::directory(&directory).with_context(|| format!("cannot use {}", directory.display()))?;
+                private::directory(&directory)
+                    .with_context(|| format!("cannot use {}", directory.display()))?;
                 Ok(Self::File(directory.join("team.db")))
             }
         }
@@ -63,7 +64,10 @@ impl Place {
             None => &url,
         };
         ensure!(
-            !path.is_empty() && !path.contains("://") && !path.contains(":memory:") && !path.contains("password="),
+            !path.is_empty()
+                && !path.contains("://")
+                && !path.contains(":memory:")
+                && !path.contains("password="),
             "DATABASE_URL must be the path of a SQLite file, or start with postgres://"
         );
         Ok(Self::File(path.into()))
@@ -79,9 +83,9 @@ impl Database {
     /// Brings the schema up to date.
     pub async fn open(place: Place) -> Result<Self> {
         Ok(match place {
-            Place::File(path) => {
-                Self::Sqlite(sqlite::Sqlite::open(&path).with_context(|| format!("cannot use {}", path.display()))?)
-            }
+            Place::File(path) => Self::Sqlite(
+                sqlite::Sqlite::open(&path).with_context(|| format!("cannot use {}", path.display()))?,
+            ),
             Place::Server(url) => {
                 let opened = postgres::Postgres::open(&url).await;
                 Self::Postgres(Box::new(opened.context("cannot use the database of DATABASE_URL")?))
@@ -109,7 +113,9 @@ impl Database {
 fn is_ours(tables: &[String]) -> Result<bool> {
     let marked = tables.iter().any(|table| table == MARKER);
     if !marked && let Some(table) = tables.first() {
-        bail!("it has another program's tables, such as {table:?}, so it was left as it is; give an empty database");
+        bail!(
+            "it has another program's tables, such as {table:?}, so it was left as it is; give an empty database"
+        );
     }
     Ok(marked)
 }
@@ -117,7 +123,8 @@ fn is_ours(tables: &[String]) -> Result<bool> {
 /// The statements that bring a schema of `version` up to date.
 fn upgrade(version: i64) -> Result<String> {
     let steps = usize::try_from(version).ok().and_then(|done| MIGRATIONS.get(done..));
-    let steps = steps.with_context(|| format!("its schema has version {version}, which needs a newer Gatehouse"))?;
+    let steps =
+        steps.with_context(|| format!("its schema has version {version}, which needs a newer Gatehouse"))?;
     Ok(format!("{}\nUPDATE {MARKER} SET version = {};", steps.join("\n"), MIGRATIONS.len()))
 }
 

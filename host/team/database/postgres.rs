@@ -29,9 +29,9 @@ impl Postgres {
         let config: Config = url.replace("sslmode=verify-full", "sslmode=require").parse()?;
         crate::egress::install_cryptography();
         let tls = match config.get_ssl_mode() {
-            SslMode::Disable => {
-                rustls::ClientConfig::builder().with_root_certificates(rustls::RootCertStore::empty()).with_no_client_auth()
-            }
+            SslMode::Disable => rustls::ClientConfig::builder()
+                .with_root_certificates(rustls::RootCertStore::empty())
+                .with_no_client_auth(),
             _ => rustls::ClientConfig::with_platform_verifier()?,
         };
         let database = Self { config, tls: MakeRustlsConnect::new(tls), client: Mutex::default() };
@@ -93,5 +93,9 @@ fn named(row: &tokio_postgres::Row) -> Result<Row> {
         Ok(number) => Ok(Value::from(number)),
         Err(_) => row.try_get::<_, String>(index).map(Value::from),
     };
-    row.columns().iter().enumerate().map(|(index, column)| Ok((column.name().to_owned(), cell(index)?))).collect()
+    row.columns()
+        .iter()
+        .enumerate()
+        .map(|(index, column)| Ok((column.name().to_owned(), cell(index)?)))
+        .collect()
 }

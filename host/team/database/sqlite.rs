@@ -26,7 +26,9 @@ impl Sqlite {
         }
         let mut connection = Connection::open(path)?;
         connection.busy_timeout(TIMEOUT)?;
-        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")?;
+        connection.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+        )?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         transaction.execute_batch(&upgrade(version(&transaction)?)?)?;
         transaction.commit()?;
@@ -40,7 +42,8 @@ impl Sqlite {
         };
         let (sql, params): (_, Vec<_>) = (sql.replace('$', "?"), params.iter().map(cell).collect());
         // Waiting here keeps the queue from taking a thread each.
-        let connection = tokio::time::timeout(TIMEOUT, self.0.clone().lock_owned()).await.context("it is busy")?;
+        let connection =
+            tokio::time::timeout(TIMEOUT, self.0.clone().lock_owned()).await.context("it is busy")?;
         tokio::task::spawn_blocking(move || rows(&connection, &sql, params)).await?
     }
 }
@@ -53,7 +56,11 @@ fn rows(connection: &Connection, sql: &str, params: Vec<Cell>) -> Result<Vec<Row
             Ok(number) => Ok(number.into()),
             Err(_) => row.get::<_, String>(index).map(Into::into),
         };
-        names.iter().enumerate().map(|(index, name)| Ok((name.clone(), cell(index)?))).collect::<rusqlite::Result<Row>>()
+        names
+            .iter()
+            .enumerate()
+            .map(|(index, name)| Ok((name.clone(), cell(index)?)))
+            .collect::<rusqlite::Result<Row>>()
     })?;
     Ok(rows.collect::<Result<_, _>>()?)
 }

@@ -100,7 +100,8 @@ impl Request {
     pub fn new(address: &str, verb: &str, target: &str) -> Self {
         // Under HTTP/1.0 a body ends with its connection, and so needs no decoding.
         let line = format!("{verb} {target} HTTP/1.0");
-        Self { address: address.to_owned(), line, headers: BTreeMap::new(), body: String::new() }.header("host", address)
+        Self { address: address.to_owned(), line, headers: BTreeMap::new(), body: String::new() }
+            .header("host", address)
     }
 
     /// An empty value leaves the header out.
@@ -111,7 +112,10 @@ impl Request {
     }
 
     pub fn bearer(self, token: &str) -> Self {
-        self.header("authorization", &if token.is_empty() { String::new() } else { format!("Bearer {token}") })
+        self.header(
+            "authorization",
+            &if token.is_empty() { String::new() } else { format!("Bearer {token}") },
+        )
     }
 
     pub fn body(self, kind: &str, body: String) -> Self {
@@ -130,10 +134,12 @@ impl Request {
     pub fn open(self) -> Stream {
         let mut socket = TcpStream::connect(&self.address).unwrap();
         socket.set_read_timeout(Some(Duration::from_secs(300))).unwrap();
-        let headers: String = self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let headers: String =
+            self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         socket.write_all(format!("{}\r\n{headers}\r\n{}", self.line, self.body).as_bytes()).unwrap();
         let mut body = BufReader::new(socket);
-        let head: Vec<_> = body.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        let head: Vec<_> =
+            body.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
         let headers = head.iter().filter_map(|line| line.split_once(": "));
         let headers = headers.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
         Stream { status: head[0].split(' ').nth(1).unwrap().parse().unwrap(), headers, body }
@@ -169,7 +175,10 @@ impl Reply {
 
     #[track_caller]
     pub fn is(&self, status: u16, phrase: &str) -> &Self {
-        assert!(self.status == status && self.body.contains(phrase), "expected {status} with {phrase:?}: {self:#?}");
+        assert!(
+            self.status == status && self.body.contains(phrase),
+            "expected {status} with {phrase:?}: {self:#?}"
+        );
         self
     }
 }
@@ -178,7 +187,8 @@ impl Mcp {
     pub fn initialized(mut self, capabilities: Value) -> Self {
         self.has_initialized = true;
         let client = json!({"name": "harness", "version": "1"});
-        let params = json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": client});
+        let params =
+            json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": client});
         let reply = self.request("initialize", params).send();
         self.session = reply.is(200, "gatehouse").headers.get("mcp-session-id").cloned();
         self.post(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).send().is(202, "");

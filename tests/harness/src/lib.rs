@@ -13,11 +13,13 @@
 
 mod finished;
 mod host;
+pub mod http;
 mod login;
 mod outcome;
 pub mod plugins;
 mod rig;
 mod site;
+pub mod team;
 
 pub use finished::Finished;
 pub use gatehouse_emulator as emulator;

@@ -37,10 +37,18 @@ pub struct Tokens {
 impl Rig {
     /// A team server at [`BASE`], on a free port, with a Web client at Google.
     pub fn team(&self, arguments: &[&str]) -> Command {
-        let client = Client { secret: "web-client-secret".into(), redirect_uris: vec![format!("{BASE}/oauth/google/callback")] };
+        let client = Client {
+            secret: "web-client-secret".into(),
+            redirect_uris: vec![format!("{BASE}/oauth/google/callback")],
+        };
         self.google.with_oauth(|oauth| oauth.clients.insert("web".into(), client));
         let mut command = self.signed_out(&[&["serve", "--oauth"], arguments].concat());
-        command.envs([("BASE_URL", BASE), ("PORT", "0"), ("GOOGLE_CLIENT_ID", "web"), ("GOOGLE_CLIENT_SECRET", "web-client-secret")]);
+        command.envs([
+            ("BASE_URL", BASE),
+            ("PORT", "0"),
+            ("GOOGLE_CLIENT_ID", "web"),
+            ("GOOGLE_CLIENT_SECRET", "web-client-secret"),
+        ]);
         command
     }
 
@@ -115,7 +123,8 @@ impl Browser {
     }
 
     pub fn answer(&self, server: &Served, answer: &str) -> Reply {
-        let request = server.request("POST", "/oauth/authorize").header("origin", BASE).header("cookie", &self.cookie);
+        let request =
+            server.request("POST", "/oauth/authorize").header("origin", BASE).header("cookie", &self.cookie);
         request.form(&[("question", &self.question), ("answer", answer)]).send()
     }
 
