@@ -4,7 +4,6 @@ mod approval;
 mod calendar;
 mod clients;
 mod conformance;
-mod gmail;
 mod drive;
 mod gmail;
 mod google_client;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use rustls_platform_verifier::ConfigVerifierExt;
+use rustls::crypto::CryptoProvider;
+use rustls::{ClientConfig, RootCertStore};
+use rustls_platform_verifier::BuilderVerifierExt;
 use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
@@ -28,12 +30,14 @@ impl Postgres {
         // The driver knows no `verify-full`, but whenever it uses TLS we check the certificate and the name.
         let config: Config = url.replace("sslmode=verify-full", "sslmode=require").parse()?;
         crate::egress::install_cryptography();
+        let provider = CryptoProvider::get_default().context("TLS is not set up")?;
+        let tls =
+            ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
         let tls = match config.get_ssl_mode() {
-            SslMode::Disable => rustls::ClientConfig::builder()
-                .with_root_certificates(rustls::RootCertStore::empty())
-                .with_no_client_auth(),
-            _ => rustls::ClientConfig::with_platform_verifier()?,
+            SslMode::Disable => tls.with_root_certificates(RootCertStore::empty()),
+            _ => tls.with_platform_verifier()?,
         };
+        let tls = tls.with_no_client_auth();
         let database = Self { config, tls: MakeRustlsConnect::new(tls), client: Mutex::default() };
         let mut client = timeout(TIMEOUT, database.connect()).await.context("it does not answer")??;
         migrate(&mut client).await?;
