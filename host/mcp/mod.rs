@@ -107,7 +107,11 @@ impl ServerHandler for Server {
         _context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         if request.uri != status::URI {
-            return Err(ErrorData::resource_not_found(format!("the only resource is {}", status::URI), None));
+            let asked = Some(serde_json::json!({"uri": request.uri}));
+            return Err(ErrorData::resource_not_found(
+                format!("the only resource is {}", status::URI),
+                asked,
+            ));
         }
         let report = status::report(&self.accounts, &self.gateway.catalog).to_string();
         let contents = ResourceContents::text(report, status::URI).with_mime_type("application/json");

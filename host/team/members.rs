@@ -104,7 +104,7 @@ impl Team {
         let gateway = &self.gateway;
         let policy = gateway.rules.for_account(Some(&user.email))?;
         // An older client's answer to a question needs a session. Without one, any replica can serve any request.
-        let stateless = self.store.is_shared;
+        let stateless = self.store.is_shared && policy.guards().confirm.is_empty();
         let terms = if stateless { Terms { sessions: 0, ..TERMS } } else { TERMS };
         let credentials = Credentials::new(Source::Held(held), self.scopes(Some(&user.email))?);
         let account = Account::new(credentials, policy, Arc::new(gateway.files.for_member(&user.subject)?));

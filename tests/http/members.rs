@@ -100,6 +100,18 @@ fn each_user_has_a_directory_of_their_own_and_full_access_is_refused() {
 }
 
 #[test]
+fn the_default_root_is_divided_among_users_too() {
+    let (rig, server) = team(&["--allow-write", "--file-access", "roots"]);
+    let (ann, bo) = (rig.join(&server, ANN), rig.join(&server, BO));
+    let id = ann.call("drive_create_file", json!({"name": "note.txt", "content": "Ann's"})).ok().to_string();
+    let id = id.split("\"id\":\"").nth(1).unwrap().split('"').next().unwrap();
+    let saved =
+        ann.call("drive_download_file", json!({"file_id": id, "dest_path": "note.txt"})).ok()["path"].take();
+    ann.call("drive_create_file", json!({"path": saved})).ok();
+    bo.call("drive_create_file", json!({"path": saved})).fails(2, "outside the allowed directories");
+}
+
+#[test]
 fn a_revoked_google_grant_gives_a_link_that_mends_the_same_session() {
     let (rig, server) = team(&[]);
     let (ann, bo) = (rig.join(&server, ANN).initialized(json!({})), rig.join(&server, BO));

@@ -6,7 +6,7 @@ use std::thread;
 
 use gatehouse_harness::http::Served;
 use gatehouse_harness::team::{App, Browser, KEYS, Tokens, redirected};
-use gatehouse_harness::{Finished, Rig, json, wait_until};
+use gatehouse_harness::{Finished, Rig, Value, json, wait_until};
 use tempfile::TempDir;
 
 const ANN: &str = "ann@example.com";
@@ -116,6 +116,23 @@ fn interop_two_replicas_share_one_sign_in_and_survive_the_death_of_either_part()
     assert!(users(&["users", "list"]).contains("Test app"));
     users(&["users", "revoke", ANN]);
     client.list().send().is(401, "");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn interop_a_session_that_can_ask_for_approval_stays_on_its_replica() {
+    let (rig, postgres) = (Rig::new(), Postgres::start());
+    let [one, other] =
+        [(); 2].map(|()| Served::start(postgres.replica(&rig).args(["--allow-write", "--confirm", "write"])));
+    let mut client = rig.join(&one, ANN).initialized(json!({"elicitation": {}}));
+    let mut stream = client
+        .request("tools/call", json!({"name": "gmail_create_label", "arguments": {"name": "x"}}))
+        .open();
+    let question: Value = serde_json::from_str(&stream.event()).unwrap();
+    let yes = json!({"action": "accept", "content": {"approve": true}});
+    client.address.clone_from(&other.address);
+    client.post(&json!({"jsonrpc": "2.0", "id": question["id"], "result": yes})).send().is(404, "");
+    assert!(rig.google.requests_to("gmail.users.labels.create").is_empty());
 }
 
 #[test]

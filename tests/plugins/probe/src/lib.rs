@@ -21,6 +21,7 @@ gatehouse_sdk::plugin! {
         flood(SizeArgs) => flood,
         bloat(SizeArgs) => bloat,
         chatter(SizeArgs) => chatter,
+        pace() => pace,
         read(SendArgs) => send::run,
         send(SendArgs) => send::run,
         upload(UploadArgs) => files::upload,
@@ -76,6 +77,14 @@ fn flood(args: tools::SizeArgs) -> Result<Value> {
 
 fn bloat(args: tools::SizeArgs) -> Result<Value> {
     Ok(json!({"text": "語".repeat(args.size as usize), "nextPageToken": "next"}))
+}
+
+fn pace() -> Result<Value> {
+    for done in 1..=3 {
+        context::progress(done, Some(3), None);
+        fetch_all([Request::google("drive.files.list")]);
+    }
+    Ok(json!({}))
 }
 
 fn chatter(args: tools::SizeArgs) -> Result<Value> {
