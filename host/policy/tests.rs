@@ -27,6 +27,7 @@ fn policy(line: &str, config: Value, baked_profile: Option<&str>) -> anyhow::Res
         flags: &flags.policy,
         guards: &flags.guard,
         gog_form: flags.is_gog_form(),
+        team: false,
         dry_run: flags.dry_run,
         variables: &Variables::default(),
         config: &Config::sample(config),
