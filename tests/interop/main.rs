@@ -39,3 +39,4 @@ fn here() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/interop"))
 }
 mod plugins;
+mod package;

@@ -1,0 +1,40 @@
+//! The archive and the bundle, unpacked outside the checkout.
+
+use std::fs;
+use std::process::Command;
+
+use gatehouse_harness::{Finished, Host, Rig, Value, binary};
+
+#[test]
+#[ignore = "needs Python and Node"]
+fn interop_the_archive_and_the_bundle_run_where_they_are_unpacked() {
+    let rig = Rig::new();
+    let place = rig.directory("cwd");
+    let mut packaging = crate::python();
+    packaging.args(["../../scripts/package.py", "--program"]).arg(binary()).arg("--output").arg(&place);
+    let made = Finished::of(&mut packaging).ok();
+    let [archive, bundle, sums] = made.lines().collect::<Vec<_>>()[..] else { panic!("{made}") };
+    let run = |program: &str, arguments: &[&str]| Finished::of(Command::new(program).args(arguments).current_dir(&place)).ok();
+    let host = |path: &str| {
+        let mut command = Command::new(place.join(path));
+        command.env_clear().env("HOME", rig.directory("user")).current_dir(&place);
+        command
+    };
+
+    run("sha256sum", &["--check", sums]);
+    run("tar", &["--extract", "--strip-components=1", "--file", archive]);
+    let report = Finished::of(host("host").args(["--demo", "selftest"])).ok();
+    assert!(report.contains("sheets_get") && !report.contains("skipped"), "{report}");
+
+    let mcpb = crate::here().join("node_modules/.bin/mcpb");
+    run(mcpb.to_str().unwrap(), &["unpack", bundle, "bundle"]);
+    run(mcpb.to_str().unwrap(), &["validate", "bundle/manifest.json"]);
+    let manifest: Value = fs::read_to_string(place.join("bundle/manifest.json")).unwrap().parse().unwrap();
+    assert_eq!(manifest["user_config"]["allow_write"]["default"], false);
+    let switch = manifest["server"]["mcp_config"]["args"][0].as_str().unwrap();
+    for on in [false, true] {
+        let tools = Host::start(host("bundle/host").arg(switch.replace("${user_config.allow_write}", &on.to_string()))).tool_names();
+        assert_eq!(tools.contains(&"docs_write".into()), on);
+        assert!(tools.contains(&"google_authenticate".into()) && !tools.contains(&"gmail_send_message".into()));
+    }
+}

@@ -1,0 +1,85 @@
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use gatehouse_harness::{Host, Rig, Value, binary, json};
+
+#[test]
+fn the_printed_entry_starts_a_server_with_the_chosen_permissions() {
+    let rig = Rig::new();
+    rig.directory("cwd/shared");
+    for (client, servers) in [("claude-desktop", "mcpServers"), ("claude-code", "mcpServers"), ("cursor", "mcpServers"), ("vscode", "servers")] {
+        let printed = rig.run(&["setup", client, "--allow-write", "--allow-tool", "docs", "--file-root", "shared"]);
+        let entry = printed.json()[servers]["gatehouse"].take();
+        assert!(Path::new(entry["command"].as_str().unwrap()).is_absolute());
+        let mut command = Command::new(entry["command"].as_str().unwrap());
+        command.env_clear().env("GATEHOUSE_HOME", entry["env"]["GATEHOUSE_HOME"].as_str().unwrap());
+        command.env("HOME", rig.directory("user")).args(entry["args"].as_array().unwrap().iter().filter_map(Value::as_str));
+        let tools = Host::start(&mut command).tool_names();
+        assert!(tools.contains(&"docs_write".into()) && !tools.contains(&"gmail_search".into()));
+    }
+    assert_eq!(fs::read_dir(rig.directory("user")).unwrap().count(), 0);
+}
+
+#[test]
+fn writing_keeps_the_rest_of_the_file_and_a_backup() {
+    let rig = Rig::new();
+    let old = "\u{feff}{\r\n  // mine\r\n  \"mcpServers\": {\"other\": {\"command\": \"x\"}, \"gatehouse\": \
+               {\"command\": \"old\", \"env\": {\"TZ\": \"UTC\"}}},\r\n  \"big\": 12345678901234567890123,\r\n}\r\n";
+    let file = rig.write("user/.cursor/mcp.json", old);
+    for _ in 0..2 {
+        rig.run(&["setup", "cursor", "--write"]).ok();
+    }
+    let new = fs::read_to_string(&file).unwrap();
+    for kept in ["// mine", r#""other": {"command": "x"}"#, r#""TZ": "UTC""#, "12345678901234567890123"] {
+        assert!(new.contains(kept), "{new}");
+    }
+    assert!(!new.contains("\"old\"") && new.contains(&json!(binary().canonicalize().unwrap()).to_string()));
+    assert_eq!(fs::read_to_string(file.with_added_extension("backup-1")).unwrap(), old);
+    assert!(!file.with_added_extension("backup-2").exists());
+}
+
+#[test]
+fn codex_gets_toml() {
+    let rig = Rig::new();
+    let old = "# mine\nmodel = \"m\"\n\n[mcp_servers.other]\ncommand = \"x\"\n";
+    let file = rig.write("user/.codex/config.toml", old);
+    rig.run(&["setup", "codex", "--write", "--allow-write"]).ok();
+    let new = fs::read_to_string(file).unwrap();
+    assert!(new.starts_with(old) && new.contains("[mcp_servers.gatehouse]") && new.contains("\"--allow-write\""), "{new}");
+}
+
+#[test]
+fn a_broken_file_a_secret_or_a_bad_flag_changes_nothing() {
+    let rig = Rig::new();
+    for (content, phrase) in [("{\"a\": ", "not JSON"), ("[]", "not a JSON object"), ("{\"mcpServers\": 1}", "not an object")] {
+        let file = rig.write("user/.claude.json", content);
+        rig.run(&["setup", "claude-code", "--write"]).fails(2, phrase);
+        assert_eq!(fs::read_to_string(file).unwrap(), content);
+    }
+    rig.run(&["setup", "cursor", "--write", "--access-token", "t"]).fails(2, "clear text");
+    rig.run(&["setup", "cursor", "--write", "--allow-tool", "gmial"]).fails(2, "gmial");
+    assert!(!rig.directory("user").join(".cursor").exists());
+}
+
+#[test]
+fn the_help_fits_a_screen() {
+    let help = Rig::new().run(&["--help"]).ok();
+    assert!(help.lines().count() <= 45 && help.contains("Permissions:"), "{help}");
+}
+
+#[test]
+fn under_another_name_it_works_and_tells_the_user_that_name() {
+    let rig = Rig::new();
+    let renamed = rig.directory("bin").join("gatehouse");
+    fs::hard_link(binary(), &renamed).or_else(|_| fs::copy(binary(), &renamed).map(drop)).unwrap();
+    let run = |arguments: &[&str]| {
+        let usual = rig.signed_out(arguments);
+        let mut command = Command::new(&renamed);
+        command.env_clear().envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        gatehouse_harness::Finished::of(command.env("PATH", rig.directory("bin")).args(usual.get_args()))
+    };
+    assert!(run(&["call", "gmail_list_labels"]).stdout.contains("gatehouse auth login"));
+    assert!(run(&["completions", "bash"]).ok().contains("-o default gatehouse"));
+    run(&["plugin", "remove", "tasks"]).fails(2, "`gatehouse plugin list`");
+}
