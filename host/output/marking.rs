@@ -46,6 +46,8 @@ const STANDARD_HEADER_NAMES: &[&str] = &[
 enum Rule {
     /// An id, time or link by gog's list.
     Identifier,
+    /// The same key inside data that someone else has shaped.
+    Supposed,
     Unlisted,
     #[default]
     Text,
@@ -136,6 +138,7 @@ impl<'a> Marker<'a> {
         match rule {
             _ if text.is_empty() => false,
             Rule::Identifier | Rule::Unlisted => self.third_party && !is_token(text),
+            Rule::Supposed => !is_token(text) && (self.third_party || text.contains(char::is_whitespace)),
             Rule::Cell if self.third_party && !is_token(text) => true,
             Rule::Cell => self.wrap_cells || text.chars().nth(SHORT_CELL_CHARS - 1).is_some(),
             Rule::HeaderName => !STANDARD_HEADER_NAMES.iter().any(|name| name.eq_ignore_ascii_case(text)),
@@ -155,7 +158,7 @@ impl<'a> Marker<'a> {
             let rule = if parent.is_headers && key == "name" {
                 Rule::HeaderName
             } else if among(PLAIN_KEYS) && !declared && !parent.is_headers {
-                Rule::Identifier
+                if in_untrusted { Rule::Supposed } else { Rule::Identifier }
             } else if in_table {
                 Rule::Cell
             } else if in_untrusted

@@ -7,6 +7,7 @@ mod linked;
 mod runtime;
 mod state;
 mod values;
+mod warm;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -25,12 +25,14 @@ pub struct Runtime {
 /// The clock ticks while one of these lives.
 pub struct Ticking<'a>(&'a AtomicUsize);
 
+pub fn engine() -> wasmtime::Result<Engine> {
+    Engine::new(Config::new().epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false))
+}
+
 impl Runtime {
     pub fn start() -> Result<Arc<Self>, Failure> {
         let start = || {
-            let mut config = Config::new();
-            config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
-            let engine = Engine::new(&config)?;
+            let engine = engine()?;
             let running = Arc::new(AtomicUsize::new(0));
             let clock = thread::Builder::new().name("epoch".into()).spawn({
                 let (engine, running) = (engine.clone(), running.clone());

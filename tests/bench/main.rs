@@ -5,3 +5,4 @@ mod guards;
 mod round_trip;
 mod sheets;
 mod team;
+mod speed;

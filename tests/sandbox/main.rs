@@ -1,5 +1,6 @@
 //! A hostile plugin costs its own call and nothing else.
 
+mod compiled;
 mod limits;
 mod reach;
 

@@ -1,0 +1,62 @@
+//! The cache of native code.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gatehouse_harness::{Host, Rig, json, plugins, wait_until};
+
+/// A server that offers the two test plugins and has a cache of its own.
+fn start(rig: &Rig, cache: &Path) -> Host {
+    rig.loading(plugins::INTRUDER, &[]);
+    let flags = rig.loading(plugins::BARE_PROBE, &["--allow-tool", "probe,intruder"]);
+    Host::start(rig.command(&flags).env("GATEHOUSE_CACHE_DIR", cache))
+}
+
+fn compiled(cache: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(cache.join("compiled")).into_iter().flatten().flatten();
+    let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "cwasm"));
+    files.sort();
+    files
+}
+
+#[test]
+fn offered_plugins_are_compiled_unasked_and_damaged_or_foreign_code_is_rebuilt() {
+    let rig = Rig::new();
+    let cache = rig.directory("cache");
+    let _idle = start(&rig, &cache);
+    wait_until(|| compiled(&cache).len() == 2);
+    let [intruder, probe] = &compiled(&cache)[..] else { unreachable!() };
+    let good = fs::read(probe).unwrap();
+    let mut flipped = good.clone();
+    flipped[good.len() / 4] ^= 0xff;
+    for bad in [flipped, good[..1000].to_vec(), Vec::new(), fs::read(intruder).unwrap()] {
+        fs::write(probe, bad).unwrap();
+        start(&rig, &cache).call("probe_context", json!({})).ok();
+        assert!(fs::read(probe).unwrap() == good);
+    }
+}
+
+#[test]
+fn two_processes_fill_it_at_once() {
+    let rig = Rig::new();
+    let cache = rig.directory("cache");
+    let mut hosts = [start(&rig, &cache), start(&rig, &cache)];
+    let calls = hosts.each_mut().map(|host| host.begin_call("probe_context", json!({})));
+    for (host, call) in hosts.iter_mut().zip(calls) {
+        host.finish_call(call).ok();
+    }
+    wait_until(|| compiled(&cache).len() == 2);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_directory_that_others_can_write_is_not_used_and_calls_still_work() {
+    let rig = Rig::new();
+    let cache = rig.directory("cache");
+    let open = std::os::unix::fs::PermissionsExt::from_mode(0o777);
+    fs::set_permissions(rig.directory("cache/compiled"), open).unwrap();
+    let mut host = start(&rig, &cache);
+    host.call("probe_context", json!({})).ok();
+    assert!(host.log().contains("other users can write to it") && compiled(&cache).is_empty());
+}
