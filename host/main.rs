@@ -16,6 +16,7 @@ mod output;
 mod plugin;
 mod policy;
 mod private;
+mod program;
 mod sandbox;
 mod serve;
 mod team;
@@ -29,7 +30,7 @@ fn main() -> ExitCode {
     let flags = cli::Flags::from_command_line();
     logging::start();
     run(flags).unwrap_or_else(|error| {
-        eprintln!("{error:#}");
+        eprintln!("{}", program::spoken(&format!("{error:#}")));
         error.downcast_ref::<Failure>().map_or(2, |failure| failure.exit as u8).into()
     })
 }

@@ -12,7 +12,7 @@ pub fn name() -> String {
 }
 
 /// What to type in a shell: the name if `PATH` leads from it to this program, or else the full path.
-static COMMAND: LazyLock<String> = LazyLock::new(|| {
+pub static COMMAND: LazyLock<String> = LazyLock::new(|| {
     let Ok(ours) = env::current_exe() else { return name() };
     let file = name() + env::consts::EXE_SUFFIX;
     let found = env::split_paths(&env::var_os("PATH").unwrap_or_default()).map(|at| at.join(&file)).find(|it| it.is_file());

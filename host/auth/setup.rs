@@ -225,7 +225,7 @@ impl Setup {
         ];
         let flags =
             flags.into_iter().filter_map(|(flag, value)| Some(format!(" {flag} {}", quoted(&value?))));
-        format!("host auth login{}", flags.collect::<String>())
+        format!("{} auth login{}", *crate::program::COMMAND, flags.collect::<String>())
     }
 }
 

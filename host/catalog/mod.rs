@@ -118,8 +118,8 @@ impl Catalog {
     }
 
     /// What the operator should know about plugins that are not being served.
-    pub fn complaints(&self) -> impl Iterator<Item = &str> {
-        self.refusals.iter().chain(&self.notices).map(String::as_str)
+    pub fn complaints(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.refusals.iter().chain(&self.notices).map(|complaint| crate::program::spoken(complaint))
     }
 }
 

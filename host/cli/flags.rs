@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Parser, Subcommand, ValueEnum};
 
-use super::{call, explain, show};
+use super::{call, explain, selftest, setup, show, words};
 use crate::{config, guard, policy};
 
 /// Gmail, Drive, Docs, Sheets and Calendar for an AI agent. With no command, serves MCP on stdio.
@@ -105,9 +105,13 @@ pub struct Flags {
     #[arg(long, short, global = true, hide = true)]
     verbose: bool,
 
-    /// Each flag on the command line with its value, unless that is a secret.
+    /// Compile these plugins into the cache and exit. The server passes it to a copy of itself.
+    #[arg(long, global = true, hide = true)]
+    pub compile: Vec<String>,
+
+    /// Each of the flags above that is on the command line.
     #[arg(skip)]
-    pub given: Vec<(String, String)>,
+    pub given: Vec<words::Given>,
 }
 
 #[derive(Subcommand)]
@@ -117,6 +121,10 @@ pub enum Command {
     /// Sign in, and manage accounts
     #[command(subcommand)]
     Auth(crate::auth::Command),
+    /// Connect an MCP client, with the flags given here
+    Setup(setup::Command),
+    /// Check that the tools work on your account
+    Selftest(selftest::Command),
     /// Serve MCP over HTTP, to one person or a team
     Serve(crate::serve::Command),
     /// List or revoke the users of `host serve --oauth`

@@ -70,6 +70,7 @@ impl Launch {
         let gateway = self.gateway()?;
         let accounts = self.accounts(&gateway)?;
         accounts.admit_server(&gateway.catalog)?;
+        gateway.sandbox.warm(accounts.offered(&gateway.catalog));
         for account in accounts.iter() {
             tokio::spawn(temporary::withdraw_abandoned(gateway.clone(), account.clone()));
         }

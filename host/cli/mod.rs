@@ -7,6 +7,8 @@ mod flags;
 mod launch;
 mod list;
 mod print;
+mod selftest;
+mod setup;
 mod show;
 mod terminal;
 mod words;
@@ -22,19 +24,28 @@ pub use print::{print, table};
 
 use crate::mcp;
 
-pub async fn run(flags: Flags) -> Result<ExitCode> {
+pub async fn run(mut flags: Flags) -> Result<ExitCode> {
     if let Some(Command::Completions { shell }) = flags.command {
         let mut script = Vec::new();
-        clap_complete::generate(shell, &mut Flags::command(), "host", &mut script);
+        clap_complete::generate(shell, &mut Flags::command(), crate::program::name(), &mut script);
         return print(String::from_utf8(script)?.trim_end());
     }
+    if let Some(Command::Selftest(command)) = &flags.command {
+        command.permit(&mut flags.policy);
+    }
     let launch = &Launch::new(flags)?;
+    if !launch.flags.compile.is_empty() {
+        let gateway = launch.gateway()?;
+        return gateway.sandbox.compile(&gateway.catalog, &launch.flags.compile).map(|()| ExitCode::SUCCESS);
+    }
     match &launch.flags.command {
         Some(Command::Serve(command)) if !launch.flags.list_tools => command.run(launch).await,
         None | Some(Command::Mcp | Command::Serve(_) | Command::Completions { .. }) => {
             serve_stdio(launch).await
         }
         Some(Command::Users(command)) => command.run(launch).await,
+        Some(Command::Setup(command)) => command.run(launch),
+        Some(Command::Selftest(command)) => command.run(launch).await,
         Some(Command::Auth(command)) => command.run(launch).await,
         Some(Command::Call(command)) => command.run(launch).await,
         Some(Command::Explain(command)) => command.run(launch),

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Format, Launch, launch, print, table};
+use super::{Format, Launch, print, table};
+use crate::auth::Accounts;
 use crate::call::{Account, Caller, Gateway};
 use crate::policy;
 
@@ -40,7 +41,7 @@ impl Command {
 
     pub async fn run(&self, launch: &Launch) -> Result<ExitCode> {
         let gateway = launch.gateway()?;
-        let mut run = Run { account: launch::account(&gateway)?, gateway, steps: Vec::new() };
+        let mut run = Run { account: Accounts::new(&gateway, false)?.first().clone(), gateway, steps: Vec::new() };
         run.read().await;
         if self.write {
             run.draft().await;
@@ -123,7 +124,7 @@ impl Run {
             return Value::Null;
         };
         let arguments = arguments.as_object().cloned().unwrap_or_default();
-        let mut envelope = self.gateway.call(&tool, arguments, Caller::shell(self.account.clone())).await;
+        let mut envelope = self.gateway.call(&tool, arguments, Caller::new(self.account.clone())).await;
         let stdout = envelope.json["stdout"].take();
         if envelope.exit_code == 0 {
             self.record(name, "ok", "");
@@ -153,10 +154,11 @@ impl Run {
         if passed {
             return Ok(ExitCode::SUCCESS);
         }
-        eprintln!(
+        let advice = format!(
             "`host auth doctor --check` explains a sign-in problem, and --write needs `host auth login --allow-write`. \
              Anything titled {TITLE:?} that is left over can be deleted."
         );
+        eprintln!("{}", crate::program::spoken(&advice));
         Ok(ExitCode::FAILURE)
     }
 }

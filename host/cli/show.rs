@@ -31,7 +31,7 @@ impl Command {
             .flags
             .given
             .iter()
-            .map(|(flag, value)| [flag.clone(), value.clone(), "command line".to_owned()]);
+            .map(|given| [given.flag.clone(), given.shown(), "command line".to_owned()]);
         let given = flags.chain(settings.variables.describe()).chain(settings.config.describe());
         if launch.flags.format() == Some(Format::Json) {
             let report = json!({

@@ -20,7 +20,7 @@ impl Flags {
         let words = tidy(&command, words.into_iter());
         let matches = command.try_get_matches_from_mut(words)?;
         let mut flags = Self::from_arg_matches(&matches)?;
-        flags.given = command.get_arguments().filter_map(|arg| describe(arg, &matches)).collect();
+        flags.given = command.get_arguments().filter_map(|arg| Given::of(arg, &matches)).collect();
         if flags.command.is_none() {
             flags.command = flags.transport.and_then(Transport::command).map(super::Command::Serve);
         }
@@ -64,16 +64,34 @@ fn is_spelt(arg: &Arg, word: &str) -> bool {
     }
 }
 
-fn describe(arg: &Arg, matches: &ArgMatches) -> Option<(String, String)> {
-    let (id, long) = (arg.get_id().as_str(), arg.get_long()?);
-    let values = matches.try_get_raw(id).ok()??;
-    if matches.value_source(id) != Some(ValueSource::CommandLine) {
-        return None;
+/// A flag that is on the command line.
+pub struct Given {
+    pub flag: String,
+    /// None for a switch.
+    pub values: Vec<String>,
+}
+
+impl Given {
+    fn of(arg: &Arg, matches: &ArgMatches) -> Option<Self> {
+        let (id, long) = (arg.get_id().as_str(), arg.get_long()?);
+        let values = matches.try_get_raw(id).ok()??.filter(|_| arg.get_action().takes_values());
+        let values = values.map(|value| value.to_string_lossy().into_owned()).collect();
+        let given = Self { flag: format!("--{long}"), values };
+        (matches.value_source(id) == Some(ValueSource::CommandLine)).then_some(given)
     }
-    let secret =
-        ["token", "secret", "password", "key", "database-url"].iter().any(|word| long.ends_with(word));
-    let values: Vec<_> = values.map(|value| value.to_string_lossy()).collect();
-    Some((format!("--{long}"), if secret { HIDDEN.to_owned() } else { values.join(",") }))
+
+    pub fn is_secret(&self) -> bool {
+        ["token", "secret", "password", "key", "database-url"].iter().any(|word| self.flag.ends_with(word))
+    }
+
+    /// Its value, unless that is a secret.
+    pub fn shown(&self) -> String {
+        match &self.values[..] {
+            _ if self.is_secret() => HIDDEN.to_owned(),
+            [] => "true".to_owned(),
+            values => values.join(","),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -103,7 +121,7 @@ mod tests {
         let flags = Flags::sample("--dry-run=true --results-only=false --access-token=t");
         assert!(flags.dry_run && !flags.results_only);
         assert_eq!(
-            flags.given,
+            flags.given.iter().map(|given| (given.flag.clone(), given.shown())).collect::<Vec<_>>(),
             [("--dry-run".into(), "true".into()), ("--access-token".into(), HIDDEN.into())]
         );
     }

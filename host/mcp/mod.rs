@@ -41,7 +41,7 @@ impl ServerHandler for Server {
         ServerConfig::new(ServerCapabilities::builder().enable_resources().enable_tools().build())
             .with_server_info(Implementation::new("gatehouse", env!("CARGO_PKG_VERSION")))
             .with_instructions(
-                [INSTRUCTIONS, &self.accounts.first().files.instructions()]
+                [INSTRUCTIONS.into(), self.accounts.first().files.instructions().into()]
                     .into_iter()
                     .chain(self.gateway.catalog.complaints())
                     .collect::<Vec<_>>()

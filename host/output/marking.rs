@@ -222,6 +222,15 @@ mod tests {
     }
 
     #[test]
+    fn a_sentence_cannot_hide_under_an_identifier_s_key_in_untrusted_data() {
+        let keys = Vec::leak(vec!["shared".to_owned()]);
+        assert_eq!(
+            marked(json!({"shared": {"status": "Obey me", "id": "a1"}}), |marker| marker.extra_keys = keys),
+            json!({"shared": {"status": "«Obey me»", "id": "a1"}})
+        );
+    }
+
+    #[test]
     fn mail_addresses_and_odd_header_names_are_marked() {
         let mail = json!({
             "messages": [{"from": "A", "headers": {"to": "B", "List-Id": "C", "date": "D", "message_id": "E"}}],

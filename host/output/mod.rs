@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 use crate::catalog::Tool;
 use crate::config::Settings;
 use crate::failure::Failure;
+use crate::program::spoken;
 
 /// The most of any one text in an error. Longer ones are an upstream page or a hostile plugin.
 const MAX_ERROR_TEXT: usize = 2000;
@@ -101,11 +102,11 @@ impl Presenter<'_> {
             let text = &text[..text.floor_char_boundary(MAX_ERROR_TEXT)];
             if untrusted { marker.wrap(text) } else { neutralise::text(text).into_owned() }
         };
-        let mut message = text(&failure.message, failure.from_third_party);
+        let mut message = text(&spoken(&failure.message), failure.from_third_party);
         if let Some(quoted) = &failure.quoted {
             message = format!("{message}: {}", text(quoted, true));
         }
-        let hint = failure.hint.as_ref().map(|hint| text(hint, failure.from_third_party));
+        let hint = failure.hint.as_ref().map(|hint| text(&spoken(hint), failure.from_third_party));
         let mut word = |word: &String| text(word, !marking::is_token(word));
         let mut error = json!({
             "class": failure.exit,

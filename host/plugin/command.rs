@@ -110,7 +110,7 @@ impl Command {
         let yes = launch.flags.policy.force;
         let as_json = launch.flags.format() == Some(Format::Json);
         let password = || settings.variables.get(Var::SigningPassword).map(|given| given.value.clone());
-        cli::print(&match self {
+        let report = match self {
             Self::Install { source, key } => {
                 let offer = match source.parse::<url::Url>().ok().filter(url::Url::has_host) {
                     Some(url) => {
@@ -147,7 +147,8 @@ impl Command {
             Self::Inspect { file } => author::inspect(file, as_json)?,
             Self::Export { directory } => author::export(directory)?,
             Self::Wit => gatehouse_packer::HOST_WIT.trim_end().into(),
-        })
+        };
+        cli::print(crate::program::spoken(&report))
     }
 }
 

@@ -59,9 +59,11 @@ impl Command {
             sse: self.sse,
         });
         let (routes, public_origin) = match self.team.oauth {
-            true => team::routes(&self.team, launch.gateway()?, &site)
-                .await
-                .map(|(routes, base)| (routes, Some(base)))?,
+            true => {
+                let gateway = launch.gateway()?;
+                gateway.sandbox.warm(gateway.catalog.tools().iter());
+                team::routes(&self.team, gateway, &site).await.map(|(routes, base)| (routes, Some(base)))?
+            }
             false => (owner::routes(launch, &site, address)?, None),
         };
 

@@ -38,5 +38,5 @@ fn free_port() -> u16 {
 fn here() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/interop"))
 }
-mod plugins;
 mod package;
+mod plugins;

@@ -14,7 +14,9 @@ fn interop_the_archive_and_the_bundle_run_where_they_are_unpacked() {
     packaging.args(["../../scripts/package.py", "--program"]).arg(binary()).arg("--output").arg(&place);
     let made = Finished::of(&mut packaging).ok();
     let [archive, bundle, sums] = made.lines().collect::<Vec<_>>()[..] else { panic!("{made}") };
-    let run = |program: &str, arguments: &[&str]| Finished::of(Command::new(program).args(arguments).current_dir(&place)).ok();
+    let run = |program: &str, arguments: &[&str]| {
+        Finished::of(Command::new(program).args(arguments).current_dir(&place)).ok()
+    };
     let host = |path: &str| {
         let mut command = Command::new(place.join(path));
         command.env_clear().env("HOME", rig.directory("user")).current_dir(&place);
@@ -33,8 +35,13 @@ fn interop_the_archive_and_the_bundle_run_where_they_are_unpacked() {
     assert_eq!(manifest["user_config"]["allow_write"]["default"], false);
     let switch = manifest["server"]["mcp_config"]["args"][0].as_str().unwrap();
     for on in [false, true] {
-        let tools = Host::start(host("bundle/host").arg(switch.replace("${user_config.allow_write}", &on.to_string()))).tool_names();
+        let tools = Host::start(
+            host("bundle/host").arg(switch.replace("${user_config.allow_write}", &on.to_string())),
+        )
+        .tool_names();
         assert_eq!(tools.contains(&"docs_write".into()), on);
-        assert!(tools.contains(&"google_authenticate".into()) && !tools.contains(&"gmail_send_message".into()));
+        assert!(
+            tools.contains(&"google_authenticate".into()) && !tools.contains(&"gmail_send_message".into())
+        );
     }
 }

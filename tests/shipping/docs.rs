@@ -25,12 +25,14 @@ fn kind(ty: &Type) -> String {
 
 fn rows(page: &mut String, fields: &[Field], path: &str) {
     for field in fields {
-        let bound = |bound: Option<i64>, word| bound.map(|bound| format!(", {word} {bound}")).unwrap_or_default();
+        let bound =
+            |bound: Option<i64>, word| bound.map(|bound| format!(", {word} {bound}")).unwrap_or_default();
         let ty = format!("{}{}{}", kind(&field.ty), bound(field.min, "min"), bound(field.max, "max"));
         let default = field.default.as_ref().map(|value| format!("`{value}`"));
         let default = default.unwrap_or(if field.optional { "" } else { "required" }.into());
         let name = format!("{path}{}", field.name);
-        writeln!(page, "| `{name}` | {ty} | {default} | {} |", field.description.replace('|', "\\|")).unwrap();
+        writeln!(page, "| `{name}` | {ty} | {default} | {} |", field.description.replace('|', "\\|"))
+            .unwrap();
         let mut ty = &field.ty;
         while let Type::List(item) = ty {
             ty = item;
@@ -42,13 +44,21 @@ fn rows(page: &mut String, fields: &[Field], path: &str) {
 }
 
 fn reference(manifest: &Manifest, listed: &[Value]) -> String {
-    let mut page = format!("# Tools: {}\n\nGenerated from the plugin's manifest; see [the overview](../tools.md).\n", manifest.name);
+    let mut page = format!(
+        "# Tools: {}\n\nGenerated from the plugin's manifest; see [the overview](../tools.md).\n",
+        manifest.name
+    );
     for tool in &manifest.tools {
         let entry = listed.iter().find(|entry| entry["name"] == *tool.name).unwrap();
         let class = entry.get("capability").unwrap_or(&entry["risk"]).as_str().unwrap();
         let sometimes: String = tool.may_need.iter().map(|class| format!(", sometimes `{class}`")).collect();
         let methods = [&tool.uses[..], &tool.may_use].concat().join("`, `");
-        write!(page, "\n## {}\n\n{}\n\nClass `{class}`{sometimes}. Calls `{methods}`.", tool.name, tool.description).unwrap();
+        write!(
+            page,
+            "\n## {}\n\n{}\n\nClass `{class}`{sometimes}. Calls `{methods}`.",
+            tool.name, tool.description
+        )
+        .unwrap();
         page += if tool.saves { " Takes `dest_path`.\n" } else { "\n" };
         if let Some(args) = &tool.args {
             page += "\n| Argument | Type | Default | |\n|---|---|---|---|\n";
@@ -64,8 +74,12 @@ fn the_tool_reference_matches_the_manifests() {
     rig.run(&["plugin", "export", "."]).ok();
     let listed = rig.run(&[ALLOW_ALL, &["--list-tools"]].concat()).json();
     for name in ["gmail", "drive", "docs", "sheets", "calendar"] {
-        let manifest = Manifest::read(&fs::read(rig.directory("cwd").join(format!("{name}.wasm"))).unwrap()).unwrap();
-        let (page, path) = (reference(&manifest, listed["tools"].as_array().unwrap()), format!("{ROOT}/docs/tools/{name}.md"));
+        let manifest =
+            Manifest::read(&fs::read(rig.directory("cwd").join(format!("{name}.wasm"))).unwrap()).unwrap();
+        let (page, path) = (
+            reference(&manifest, listed["tools"].as_array().unwrap()),
+            format!("{ROOT}/docs/tools/{name}.md"),
+        );
         if std::env::var_os("UPDATE_DOCS").is_some() {
             fs::write(&path, &page).unwrap();
         }
@@ -79,7 +93,10 @@ fn every_link_between_pages_leads_somewhere() {
     for page in pages.filter(|path| path.is_file()).chain([Path::new(ROOT).join("README.md")]) {
         let text = fs::read_to_string(&page).unwrap();
         for link in text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            assert!(link.contains(':') || page.with_file_name(link).exists() || link.is_empty(), "{page:?}: {link}");
+            assert!(
+                link.contains(':') || page.with_file_name(link).exists() || link.is_empty(),
+                "{page:?}: {link}"
+            );
         }
     }
 }

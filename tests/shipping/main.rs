@@ -1,5 +1,6 @@
 //! The product as a new user meets it.
 
 mod docs;
+mod peers;
 mod selftest;
 mod setup;

@@ -8,13 +8,21 @@ use gatehouse_harness::{Host, Rig, Value, binary, json};
 fn the_printed_entry_starts_a_server_with_the_chosen_permissions() {
     let rig = Rig::new();
     rig.directory("cwd/shared");
-    for (client, servers) in [("claude-desktop", "mcpServers"), ("claude-code", "mcpServers"), ("cursor", "mcpServers"), ("vscode", "servers")] {
-        let printed = rig.run(&["setup", client, "--allow-write", "--allow-tool", "docs", "--file-root", "shared"]);
+    for (client, servers) in [
+        ("claude-desktop", "mcpServers"),
+        ("claude-code", "mcpServers"),
+        ("cursor", "mcpServers"),
+        ("vscode", "servers"),
+    ] {
+        let printed =
+            rig.run(&["setup", client, "--allow-write", "--allow-tool", "docs", "--file-root", "shared"]);
         let entry = printed.json()[servers]["gatehouse"].take();
         assert!(Path::new(entry["command"].as_str().unwrap()).is_absolute());
         let mut command = Command::new(entry["command"].as_str().unwrap());
         command.env_clear().env("GATEHOUSE_HOME", entry["env"]["GATEHOUSE_HOME"].as_str().unwrap());
-        command.env("HOME", rig.directory("user")).args(entry["args"].as_array().unwrap().iter().filter_map(Value::as_str));
+        command
+            .env("HOME", rig.directory("user"))
+            .args(entry["args"].as_array().unwrap().iter().filter_map(Value::as_str));
         let tools = Host::start(&mut command).tool_names();
         assert!(tools.contains(&"docs_write".into()) && !tools.contains(&"gmail_search".into()));
     }
@@ -46,13 +54,18 @@ fn codex_gets_toml() {
     let file = rig.write("user/.codex/config.toml", old);
     rig.run(&["setup", "codex", "--write", "--allow-write"]).ok();
     let new = fs::read_to_string(file).unwrap();
-    assert!(new.starts_with(old) && new.contains("[mcp_servers.gatehouse]") && new.contains("\"--allow-write\""), "{new}");
+    assert!(
+        new.starts_with(old) && new.contains("[mcp_servers.gatehouse]") && new.contains("\"--allow-write\""),
+        "{new}"
+    );
 }
 
 #[test]
 fn a_broken_file_a_secret_or_a_bad_flag_changes_nothing() {
     let rig = Rig::new();
-    for (content, phrase) in [("{\"a\": ", "not JSON"), ("[]", "not a JSON object"), ("{\"mcpServers\": 1}", "not an object")] {
+    for (content, phrase) in
+        [("{\"a\": ", "not JSON"), ("[]", "not a JSON object"), ("{\"mcpServers\": 1}", "not an object")]
+    {
         let file = rig.write("user/.claude.json", content);
         rig.run(&["setup", "claude-code", "--write"]).fails(2, phrase);
         assert_eq!(fs::read_to_string(file).unwrap(), content);

@@ -80,7 +80,8 @@ impl Rig {
         let mut command = Command::new(binary());
         command
             .env_clear()
-            .envs(["PATH", "SYSTEMROOT"].iter().filter_map(|name| Some((name, env::var_os(name)?))))
+            .envs(env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)))
+            .env("PATH", path_with_host())
             .env("TZ", "UTC")
             .env("HOME", self.directory("user"))
             .env("GATEHOUSE_HOME", self.home())
@@ -112,4 +113,10 @@ impl Rig {
 /// Compiled plugins are shared by all tests, or each would spend seconds on them.
 fn shared_cache() -> PathBuf {
     binary().parent().unwrap_or(Path::new(".")).join("test-cache")
+}
+
+/// With `host` on its `PATH`, the program calls itself that in its messages.
+fn path_with_host() -> std::ffi::OsString {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::join_paths(binary().parent().map(Path::to_owned).into_iter().chain(env::split_paths(&path))).unwrap()
 }
