@@ -5,7 +5,8 @@ use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use minisign::{KeyPair, SecretKeyBox};
+use base64::prelude::*;
+use minisign::{KeyPair, SecretKey, SecretKeyBox};
 
 use super::consent::Terms;
 use super::signature::{self, Key, Signature};
@@ -62,11 +63,13 @@ pub fn sign(file: &Path, key: &Path, password: Option<String>) -> Result<String>
     let open = || {
         let is_public = Key::from_argument(&key.to_string_lossy()).is_ok();
         ensure!(!is_public, "it is a public key; signing takes the secret one");
-        let sealed = SecretKeyBox::from(signature::read_text(key)?);
-        match sealed.clone().into_unencrypted_secret_key() {
-            Ok(secret) => Ok(secret),
-            Err(_) => anyhow::Ok(sealed.into_secret_key(given_or_askable(password, "")?)?),
+        let text = signature::read_text(key)?;
+        // The stock program gives a key without a password no checksum, which the library's readers insist on.
+        let secret = SecretKey::from_bytes(&BASE64_STANDARD.decode(text.lines().nth(1).unwrap_or_default())?)?;
+        if !secret.is_encrypted() {
+            return anyhow::Ok(secret);
         }
+        Ok(SecretKeyBox::from(text).into_secret_key(given_or_askable(password, "")?)?)
     };
     let secret = open().with_context(|| format!("cannot use the key {}", key.display()))?;
     let comment = format!("gatehouse plugin {} {}", manifest.name, manifest.version);
