@@ -15,7 +15,9 @@ pub fn name() -> String {
 pub static COMMAND: LazyLock<String> = LazyLock::new(|| {
     let Ok(ours) = env::current_exe() else { return name() };
     let file = name() + env::consts::EXE_SUFFIX;
-    let found = env::split_paths(&env::var_os("PATH").unwrap_or_default()).map(|at| at.join(&file)).find(|it| it.is_file());
+    let found = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .map(|at| at.join(&file))
+        .find(|it| it.is_file());
     match ours.display().to_string() {
         _ if found.is_some_and(|found| same_file::is_same_file(found, &ours).unwrap_or(false)) => name(),
         path if path.contains(' ') => format!("\"{path}\""),
@@ -25,5 +27,9 @@ pub static COMMAND: LazyLock<String> = LazyLock::new(|| {
 
 /// `text` with each command that it quotes, such as `` `host auth login` ``, as this user must type it.
 pub fn spoken(text: &str) -> Cow<'_, str> {
-    if text.contains("`host ") { text.replace("`host ", &format!("`{} ", *COMMAND)).into() } else { text.into() }
+    if text.contains("`host ") {
+        text.replace("`host ", &format!("`{} ", *COMMAND)).into()
+    } else {
+        text.into()
+    }
 }

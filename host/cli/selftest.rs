@@ -41,7 +41,8 @@ impl Command {
 
     pub async fn run(&self, launch: &Launch) -> Result<ExitCode> {
         let gateway = launch.gateway()?;
-        let mut run = Run { account: Accounts::new(&gateway, false)?.first().clone(), gateway, steps: Vec::new() };
+        let mut run =
+            Run { account: Accounts::new(&gateway, false)?.first().clone(), gateway, steps: Vec::new() };
         run.read().await;
         if self.write {
             run.draft().await;
@@ -59,7 +60,9 @@ impl Run {
         let found = self.call("gmail_search", json!({"query": "in:anywhere", "max": 6})).await;
         self.follow("gmail_get_message", "message_id", &found["messages"][0]["id"]).await;
         self.call("drive_search", json!({"query": "a", "max": 3})).await;
-        for (kind, tool, key) in [("doc", "docs_get", "document_id"), ("sheet", "sheets_get", "spreadsheet_id")] {
+        for (kind, tool, key) in
+            [("doc", "docs_get", "document_id"), ("sheet", "sheets_get", "spreadsheet_id")]
+        {
             let found = self.call("drive_list_files", json!({"mime_type": kind, "max": 1})).await;
             self.follow(tool, key, &found["files"][0]["id"]).await;
         }
@@ -75,11 +78,13 @@ impl Run {
     }
 
     async fn document(&mut self) {
-        let text = format!("# {TITLE}\n\n{SAMPLE} **bold**\n\n- one\n  - two\n\n| a | b |\n|---|---|\n| 1 | 2 |\n");
+        let text =
+            format!("# {TITLE}\n\n{SAMPLE} **bold**\n\n- one\n  - two\n\n| a | b |\n|---|---|\n| 1 | 2 |\n");
         let made = self.call("docs_create", json!({"title": TITLE, "parent": "root"})).await;
         let Some(id) = made["documentId"].as_str() else { return };
         self.call("docs_write", json!({"document_id": id, "text": text, "markdown": true})).await;
-        self.check("docs_get", json!({"document_id": id, "markdown": true}), &format!("{SAMPLE} **bold**")).await;
+        self.check("docs_get", json!({"document_id": id, "markdown": true}), &format!("{SAMPLE} **bold**"))
+            .await;
         self.call("drive_delete_permanent", json!({"file_id": id})).await;
     }
 
@@ -87,14 +92,16 @@ impl Run {
         let made = self.call("sheets_create", json!({"title": TITLE, "parent": "root"})).await;
         let Some(id) = made["spreadsheetId"].as_str() else { return };
         let values = json!([[SAMPLE]]).to_string();
-        self.call("sheets_update_range", json!({"spreadsheet_id": id, "range": "A1", "values_json": values})).await;
+        self.call("sheets_update_range", json!({"spreadsheet_id": id, "range": "A1", "values_json": values}))
+            .await;
         self.check("sheets_read_range", json!({"spreadsheet_id": id, "range": "A1"}), SAMPLE).await;
         self.call("drive_delete_permanent", json!({"file_id": id})).await;
     }
 
     async fn event(&mut self) {
         // A day long past, so that it blocks no time and rings no reminder.
-        let event = json!({"summary": TITLE, "description": SAMPLE, "start": "2000-01-01", "end": "2000-01-02"});
+        let event =
+            json!({"summary": TITLE, "description": SAMPLE, "start": "2000-01-01", "end": "2000-01-02"});
         let made = self.call("calendar_create_event", event).await;
         let Some(id) = made["event"]["id"].as_str() else { return };
         self.check("calendar_get_event", json!({"event_id": id}), SAMPLE).await;

@@ -65,7 +65,8 @@ pub fn sign(file: &Path, key: &Path, password: Option<String>) -> Result<String>
         ensure!(!is_public, "it is a public key; signing takes the secret one");
         let text = signature::read_text(key)?;
         // The stock program gives a key without a password no checksum, which the library's readers insist on.
-        let secret = SecretKey::from_bytes(&BASE64_STANDARD.decode(text.lines().nth(1).unwrap_or_default())?)?;
+        let secret =
+            SecretKey::from_bytes(&BASE64_STANDARD.decode(text.lines().nth(1).unwrap_or_default())?)?;
         if !secret.is_encrypted() {
             return anyhow::Ok(secret);
         }

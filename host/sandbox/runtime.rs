@@ -26,7 +26,9 @@ pub struct Runtime {
 pub struct Ticking<'a>(&'a AtomicUsize);
 
 pub fn engine() -> wasmtime::Result<Engine> {
-    Engine::new(Config::new().epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false))
+    Engine::new(
+        Config::new().epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false),
+    )
 }
 
 impl Runtime {

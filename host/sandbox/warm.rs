@@ -24,12 +24,14 @@ impl Sandbox {
     /// Has the plugins of `tools` compiled in the background, if the cache lacks them.
     pub fn warm<'a>(&self, tools: impl Iterator<Item = &'a Arc<Tool>>) {
         let Some(cache) = self.cache.clone() else { return };
-        let plugins: BTreeMap<_, _> = tools.filter_map(|tool| tool.plugin()).map(|it| (&it.name, it)).collect();
+        let plugins: BTreeMap<_, _> =
+            tools.filter_map(|tool| tool.plugin()).map(|it| (&it.name, it)).collect();
         let plugins: Vec<_> = plugins.into_values().cloned().collect();
         tokio::spawn(async move {
             tokio::time::sleep(HEAD_START).await;
             tokio::task::spawn_blocking(move || {
-                _ = launch(&cache, &plugins).inspect_err(|error| tracing::debug!("cannot warm plugins: {error:#}"));
+                _ = launch(&cache, &plugins)
+                    .inspect_err(|error| tracing::debug!("cannot warm plugins: {error:#}"));
             })
         });
     }

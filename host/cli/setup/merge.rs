@@ -17,7 +17,10 @@ pub struct Entry {
 #[derive(Clone, Copy)]
 pub enum Syntax {
     /// With comments, under the key `servers`. A `typed` entry names its transport.
-    Json { servers: &'static str, typed: bool },
+    Json {
+        servers: &'static str,
+        typed: bool,
+    },
     Toml,
 }
 
@@ -60,7 +63,10 @@ fn toml(text: &str, entry: &Entry) -> Result<String> {
             table.set_implicit(true);
             parent.insert(key, Item::Table(table));
         }
-        parent.get_mut(key).and_then(Item::as_table_like_mut).with_context(|| format!("its {key:?} is not a table"))
+        parent
+            .get_mut(key)
+            .and_then(Item::as_table_like_mut)
+            .with_context(|| format!("its {key:?} is not a table"))
     }
 
     let mut document: DocumentMut = text.parse().context("it is not TOML")?;

@@ -57,7 +57,9 @@ impl Client {
             Self::ClaudeCode => moved_by("CLAUDE_CONFIG_DIR").or_else(dirs::home_dir)?.join(".claude.json"),
             Self::Cursor => dirs::home_dir()?.join(".cursor/mcp.json"),
             Self::Vscode => dirs::config_dir()?.join("Code/User/mcp.json"),
-            Self::Codex => moved_by("CODEX_HOME").or_else(|| Some(dirs::home_dir()?.join(".codex")))?.join("config.toml"),
+            Self::Codex => {
+                moved_by("CODEX_HOME").or_else(|| Some(dirs::home_dir()?.join(".codex")))?.join("config.toml")
+            }
         })
     }
 }
@@ -73,7 +75,8 @@ impl Command {
             eprintln!("This belongs in {}. --write puts it there.", file.display());
             return print(syntax.merge("", &entry)?.trim_end());
         }
-        let backup = write(&file, syntax, &entry).with_context(|| format!("{} is unchanged", file.display()))?;
+        let backup =
+            write(&file, syntax, &entry).with_context(|| format!("{} is unchanged", file.display()))?;
         let kept = backup.map(|backup| format!(" The old file is {}.", backup.display())).unwrap_or_default();
         print(format_args!("Gatehouse is in {}.{kept} Restart the client.", file.display()))
     }
@@ -82,11 +85,18 @@ impl Command {
 fn entry(launch: &Launch) -> Result<Entry> {
     let mut args = Vec::new();
     for given in &launch.flags.given {
-        ensure!(!given.is_secret(), "{} would be stored in clear text; use `host auth login` instead", given.flag);
+        ensure!(
+            !given.is_secret(),
+            "{} would be stored in clear text; use `host auth login` instead",
+            given.flag
+        );
         args.extend(given.values.is_empty().then(|| given.flag.clone()));
         for value in &given.values {
             let is_path = PATH_FLAGS.contains(&given.flag.as_str()) && Path::new(value).exists();
-            args.extend([given.flag.clone(), if is_path { text(path::absolute(value)?)? } else { value.clone() }]);
+            args.extend([
+                given.flag.clone(),
+                if is_path { text(path::absolute(value)?)? } else { value.clone() },
+            ]);
         }
     }
     // A client does not pass on the shell's variables, and without this one the sign-in would not be found.
