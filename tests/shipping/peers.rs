@@ -31,7 +31,7 @@ fn each_variable_is_picked_up_and_shown_as_the_source() {
     let rig = Rig::new();
     let settings = rows("Settings").into_iter().flat_map(|mut row| row.remove(1));
     let variables: Vec<_> = settings.filter(|name| !name.starts_with("--")).collect();
-    assert_eq!(variables.len(), 39);
+    assert_eq!(variables.len(), 38);
     for variable in variables {
         let mut command = rig.signed_out(&["config", "show", "--json"]);
         let shown = Finished::of(command.env(variable, sample(&rig, variable))).json();
