@@ -4,5 +4,5 @@ mod docs;
 mod guards;
 mod round_trip;
 mod sheets;
-mod team;
 mod speed;
+mod team;
