@@ -43,7 +43,12 @@ impl ServerHandler for Server {
             .with_instructions(
                 [INSTRUCTIONS.into(), self.accounts.first().files.instructions().into()]
                     .into_iter()
-                    .chain(self.gateway.catalog.complaints())
+                    .map(str::to_owned)
+                    // A refusal can quote a manifest to which nobody has consented.
+                    .chain(
+                        self.gateway.catalog.refusals.iter().map(|refusal| crate::output::untrusted(refusal)),
+                    )
+                    .chain(self.gateway.catalog.notices.iter().cloned())
                     .collect::<Vec<_>>()
                     .join("\n"),
             )

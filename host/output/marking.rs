@@ -98,16 +98,9 @@ impl<'a> Marker<'a> {
         if self.third_party { self.wrap(text) } else { neutralise::text(text).into_owned() }
     }
 
-    /// The id need not be secret, because no marker survives inside the text.
     pub fn wrap(&mut self, text: &str) -> String {
         self.wrapped_any = true;
-        let id = fastrand::u64(..);
-        let text = &*if self.third_party { neutralise::without_escapes(text) } else { text.into() };
-        format!(
-            "<<<EXTERNAL_UNTRUSTED_CONTENT id=\"{id:016x}\">>>\nSource: google_api\n---\n{}\n\
-             <<<END_EXTERNAL_UNTRUSTED_CONTENT id=\"{id:016x}\">>>",
-            neutralise::text(text)
-        )
+        if self.third_party { untrusted(&neutralise::without_escapes(text)) } else { untrusted(text) }
     }
 
     fn visit(&mut self, value: &mut Value, place: Place) {
@@ -179,6 +172,16 @@ impl<'a> Marker<'a> {
             }
         })
     }
+}
+
+/// `text` between markers. Their id need not be secret, because no marker survives inside the text.
+pub fn untrusted(text: &str) -> String {
+    let id = fastrand::u64(..);
+    format!(
+        "<<<EXTERNAL_UNTRUSTED_CONTENT id=\"{id:016x}\">>>\nSource: google_api\n---\n{}\n\
+         <<<END_EXTERNAL_UNTRUSTED_CONTENT id=\"{id:016x}\">>>",
+        neutralise::text(text)
+    )
 }
 
 fn fold_key(key: &str) -> String {

@@ -6,7 +6,8 @@ mod projection;
 mod truncate;
 
 use marking::Marker;
-pub use neutralise::without_escapes;
+pub use marking::untrusted;
+pub use neutralise::{text as without_forgeries, without_escapes};
 pub use projection::Projection;
 use serde_json::{Map, Value, json};
 
@@ -20,6 +21,12 @@ const MAX_ERROR_TEXT: usize = 2000;
 
 const TRUNCATED: &str = "[output truncated] The result is larger than --max-output-bytes. Ask for less: \
                          a smaller max, range or time window, or fewer fields.";
+
+/// `text`, or its first `most` bytes and word of the cut.
+pub fn shortened(text: &str, most: usize) -> String {
+    let kept = &text[..text.floor_char_boundary(most)];
+    if kept.len() < text.len() { format!("{kept} [output truncated]") } else { kept.to_owned() }
+}
 
 /// What a tool returns.
 #[derive(Debug, Default)]
@@ -60,7 +67,8 @@ impl Presenter<'_> {
         let (exit_code, stdout, argument_error) = match outcome {
             Ok(Reply { json, warnings }) => {
                 let mut marker = self.marker();
-                notes.extend(warnings.iter().map(|warning| marker.plugin_text(warning)));
+                let most = self.settings.max_output_bytes.max(MAX_ERROR_TEXT);
+                notes.extend(warnings.iter().map(|warning| marker.plugin_text(&shortened(warning, most))));
                 let (stdout, cut) = self.fit(json);
                 if cut {
                     notes.insert(0, TRUNCATED.to_owned());

@@ -14,6 +14,9 @@ use super::trust::{self, Trust};
 use crate::catalog::{Catalog, Standing};
 use crate::config::Settings;
 
+/// A reason can quote a manifest, and goes into a model's instructions.
+const MAX_REASON_BYTES: usize = 1000;
+
 /// A file that cannot be loaded is left out and noted in the catalogue.
 pub fn add_all(catalog: &mut Catalog, settings: &Settings) -> Result<()> {
     let home = &settings.paths.plugins;
@@ -26,7 +29,8 @@ pub fn add_all(catalog: &mut Catalog, settings: &Settings) -> Result<()> {
     }
     for (path, may_be_unsigned) in files {
         if let Err(error) = add(catalog, &path, &trust, may_be_unsigned) {
-            catalog.refusals.push(format!("The plugin {path:?} is not loaded: {error:#}."));
+            let reason = crate::output::shortened(&format!("{error:#}"), MAX_REASON_BYTES);
+            catalog.refusals.push(format!("The plugin {path:?} is not loaded: {reason}."));
         }
     }
     catalog.complaints().for_each(|complaint| eprintln!("{complaint}"));

@@ -45,23 +45,29 @@ fn require_visible(name: &str) -> Result<()> {
     Ok(())
 }
 
-/// One line in which a model reads nothing that a person cannot see.
+/// One line in which a model reads nothing that a person cannot see, and no marker or control token.
 fn visible(text: &str) -> String {
     let hidden = |letter: &char| {
         letter.is_control()
             || matches!(letter, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'
                 | '\u{2060}'..='\u{206f}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{e0000}'..='\u{e0fff}')
     };
-    crate::output::without_escapes(text)
+    let line: String = crate::output::without_escapes(text)
         .replace(['\n', '\t'], " ")
         .chars()
         .filter(|letter| !hidden(letter))
-        .collect()
+        .collect();
+    crate::output::without_forgeries(&line).into_owned()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_description_cannot_hold_a_control_token() {
+        assert_eq!(visible("Find.<|im_\u{200b}start|>"), "Find.[REMOVED_SPECIAL_TOKEN]");
+    }
 
     #[test]
     fn escapes_line_breaks_and_invisible_letters_go_and_other_scripts_stay() {

@@ -22,6 +22,14 @@ pub const MAX_HANDLES: usize = 100_000;
 /// Bytes that it may hand to the host over the whole call: bodies, parameters, replies and file writes.
 const MAX_HANDED_OVER: usize = 256 << 20;
 
+/// JSON values in a third party's bodies, replies and details over the whole call. Once parsed, each takes
+/// hundreds of times the room of its text.
+const MAX_JSON_VALUES: usize = 1_000_000;
+
+/// Bytes that a third party may have the host copy and not keep. A plugin yields only at its own loops and
+/// functions, so nothing else would interrupt a straight run of costly imports.
+const MAX_COPIED: usize = 1 << 30;
+
 /// Bytes of log, and of each captured WASI stream. Further log lines are dropped.
 pub const MAX_LOG: usize = 64 << 10;
 
@@ -36,6 +44,10 @@ pub enum Exceeded {
     Tables,
     #[error("handed the host more than the limit of {} MiB", MAX_HANDED_OVER >> 20)]
     HandedOver,
+    #[error("handed the host more than the limit of {MAX_JSON_VALUES} JSON values")]
+    JsonValues,
+    #[error("had the host copy more than the limit of {} MiB", MAX_COPIED >> 20)]
+    Copied,
 }
 
 #[derive(Default)]
@@ -43,6 +55,8 @@ pub struct Limiter {
     memory: usize,
     table_elements: usize,
     handed_over: usize,
+    json_values: usize,
+    copied: usize,
 }
 
 impl Limiter {
@@ -50,6 +64,29 @@ impl Limiter {
     pub fn hand_over(&mut self, bytes: usize) -> Result<()> {
         grow(&mut self.handed_over, bytes + 64, MAX_HANDED_OVER, Exceeded::HandedOver)
     }
+
+    /// Counts text that the host is about to parse.
+    pub fn parse(&mut self, json: &str) -> Result<()> {
+        grow(&mut self.json_values, values_in(json), MAX_JSON_VALUES, Exceeded::JsonValues)
+    }
+
+    pub fn copy(&mut self, bytes: usize) -> Result<()> {
+        grow(&mut self.copied, bytes, MAX_COPIED, Exceeded::Copied)
+    }
+}
+
+/// No fewer than `json` holds, found without building them.
+fn values_in(json: &str) -> usize {
+    let (mut values, mut in_string, mut bytes) = (1, false, json.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => _ = bytes.next(),
+            b',' | b'[' | b'{' if !in_string => values += 1,
+            _ => {}
+        }
+    }
+    values
 }
 
 fn grow(total: &mut usize, more: usize, limit: usize, exceeded: Exceeded) -> Result<()> {
@@ -83,6 +120,11 @@ impl ResourceLimiter for Limiter {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn punctuation_in_a_string_is_no_value() {
+        assert_eq!(values_in(r#"{"a,[": "\",{\\", "b": [1, 2]}"#), 5);
+    }
 
     #[test]
     fn memories_and_tables_are_each_summed() {

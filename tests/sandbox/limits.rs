@@ -68,3 +68,25 @@ fn a_chatty_plugin_floods_neither_the_log_nor_the_client() {
     assert!((1..5000).contains(&host.backlog.len()), "{}", host.backlog.len());
     assert!(host.backlog.iter().all(|report| !report.to_string().contains("\\u001b")));
 }
+
+#[test]
+fn a_warning_cannot_get_round_the_output_limit() {
+    let (_rig, mut host) = probing(&["--max-output-bytes", "5000"]);
+    let outcome = host.call("probe_nag", json!({"size": 1_000_000}));
+    assert!(outcome.stderr().len() < 5200 && outcome.stderr().contains("[output truncated]"));
+}
+
+#[test]
+fn json_that_would_swell_in_the_host_is_refused_before_it_is_parsed() {
+    let (rig, mut host) = probing(&[]);
+    let body = format!("{{\"a\":[{}0]}}", "0,".repeat(1_000_000));
+    let request = json!({"method": "drive.files.list", "body_text": body});
+    contained(&rig, &mut host, "probe_read", json!({"requests": [request]})).fails(1, "1000000 JSON values");
+}
+
+#[test]
+fn what_the_host_only_copies_is_limited_too() {
+    let (_rig, mut host) = probing(&[]);
+    host.call("probe_drone", json!({"size": 17})).fails(1, "copy more than the limit of 1024 MiB");
+    host.call("probe_drone", json!({"size": 1})).ok();
+}

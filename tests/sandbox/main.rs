@@ -1,6 +1,7 @@
 //! A hostile plugin costs its own call and nothing else.
 
 mod compiled;
+mod damage;
 mod limits;
 mod reach;
 

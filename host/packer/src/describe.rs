@@ -191,6 +191,16 @@ mod tests {
             (format!("record args {{ a: list<option<u8>> }}\n{FIND}"), 4, "option here has no JSON form"),
             (format!("record args {{\n/// @default \"x\"\na: source }}\n{FIND}"), 8, "cannot have a default"),
             (format!("record args {{ a: u8 }}\n/// @class harmless\n{FIND}"), 7, "unknown class"),
+            (
+                format!("record b {{ c: u8 }} record args {{\n/// @default [{{}}]\na: list<b> }}\n{FIND}"),
+                8,
+                "only be []",
+            ),
+            (
+                format!("record args {{ a: u8 }}\n/// @untrusted{}\n{FIND}", " k".repeat(65)),
+                7,
+                "at most 64 keys",
+            ),
             (format!("record args {{ a: missing }}\n{FIND}"), 4, "`missing`"),
             ("/// Find.\nfind: func(a: u8) -> result<reply, failure>;".into(), 5, "one record"),
             ("/// Find.\nfind: func() -> string;".into(), 5, "result<reply, failure>"),

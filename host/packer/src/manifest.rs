@@ -13,6 +13,9 @@ pub const FORMAT: u32 = 1;
 /// Clients add a prefix to a tool's name and then cap it at 60 characters.
 const MAX_NAME_LENGTH: usize = 30;
 
+/// The host compares each of a tool's `@untrusted` keys with each key of a result.
+const MAX_UNTRUSTED_KEYS: usize = 64;
+
 /// A plugin's tools, with their arguments and permissions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -288,6 +291,9 @@ impl Tool {
         if self.description.is_empty() {
             return Err("a tool needs a doc comment, which is its description".into());
         }
+        if self.untrusted.len() > MAX_UNTRUSTED_KEYS || self.untrusted.iter().any(|key| key.len() > 64) {
+            return Err(format!("@untrusted takes at most {MAX_UNTRUSTED_KEYS} keys of 64 bytes each"));
+        }
         let fields = self.args.as_ref().map_or(&[][..], |args| &args.fields);
         if self.saves && fields.iter().any(|field| field.name == "dest_path") {
             return Err("@saves adds the argument dest_path, so the tool cannot have its own".into());
@@ -315,6 +321,10 @@ impl Record {
                 ty if field.default.is_some() && ty.holds_path() => {
                     return Err(format!("the path {:?} cannot have a default", field.name));
                 }
+                // Each record in a default gets its own defaults, which would multiply at every level.
+                Type::Record(_) if field.default.as_ref().is_some_and(|default| !is_empty(default)) => {
+                    return Err(format!("the default of {:?} can only be [] or {{}}", field.name));
+                }
                 Type::Record(record) => record.check()?,
                 _ => {}
             }
@@ -336,6 +346,10 @@ impl Type {
             _ => false,
         }
     }
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(|members| members.is_empty())
 }
 
 fn is_name(name: &str) -> bool {

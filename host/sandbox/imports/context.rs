@@ -8,6 +8,9 @@ use crate::sandbox::{State, limits};
 /// The output budget of a reply that goes to a file: what can leave the sandbox in one piece.
 const SAVED_BUDGET: u64 = 120 << 20;
 
+/// What parsing and marking a byte costs, in bytes copied.
+const COST_OF_MARKING: usize = 32;
+
 const MAX_LINE_CHARS: usize = 500;
 
 /// One short line, free of terminal escapes.
@@ -38,6 +41,7 @@ impl Host for State {
     }
 
     fn setting(&mut self, name: String) -> Result<Option<String>> {
+        self.copy(name.len())?;
         Ok(self.call.settings().plugin_settings.get(name.as_str()).cloned())
     }
 
@@ -46,10 +50,12 @@ impl Host for State {
     }
 
     fn output_size(&mut self, json: String) -> Result<u64> {
+        self.copy(json.len())?;
         // A saved reply is not marked, and one that is too large already need not be parsed to know it.
         if self.saving.is_some() || json.len() > self.call.settings().max_output_bytes {
             return Ok(json.len() as u64);
         }
+        self.copy(json.len() * COST_OF_MARKING)?;
         Ok(serde_json::from_str(&json).map_or(json.len(), |json| self.call.presenter().size(json)) as u64)
     }
 
@@ -58,6 +64,7 @@ impl Host for State {
     }
 
     fn log(&mut self, message: String) -> Result<()> {
+        self.copy(message.len())?;
         let message = line(&message);
         self.logged_bytes = self.logged_bytes.saturating_add(message.len() + 64);
         // A stranger's plugin could put mail in the log, so only its author gets to see its lines.
@@ -70,6 +77,7 @@ impl Host for State {
     }
 
     fn progress(&mut self, done: u64, total: Option<u64>, message: Option<String>) -> Result<()> {
+        self.copy(message.as_ref().map_or(0, String::len))?;
         self.call.report(Progress { done, total, message: message.as_deref().map(line) });
         Ok(())
     }

@@ -35,6 +35,17 @@ impl State {
         failure.from_third_party |= changed && self.call.tool.is_third_party();
         Ok(())
     }
+
+    /// A copy of one of a failure's texts, which can be as large as a plugin or a server made it.
+    fn text(
+        &mut self,
+        failure: &Resource<Failure>,
+        pick: impl FnOnce(&Failure) -> Option<String>,
+    ) -> Result<Option<String>> {
+        let text = pick(self.table.get(failure)?);
+        self.copy(text.as_ref().map_or(0, String::len))?;
+        Ok(text)
+    }
 }
 
 fn replace<T: PartialEq>(slot: &mut T, value: T) -> bool {
@@ -45,6 +56,7 @@ fn replace<T: PartialEq>(slot: &mut T, value: T) -> bool {
 
 impl HostFailure for State {
     fn new(&mut self, class: String, message: String) -> Result<Resource<Failure>> {
+        self.copy(class.len())?;
         let mut failure = Failure::new(exit_of(&class), self.keep(message)?);
         failure.bad_arguments = class == BAD_ARGUMENTS;
         failure.from_third_party = self.call.tool.is_third_party();
@@ -58,15 +70,15 @@ impl HostFailure for State {
     }
 
     fn message(&mut self, failure: Resource<Failure>) -> Result<String> {
-        Ok(self.table.get(&failure)?.message.clone())
+        Ok(self.text(&failure, |failure| Some(failure.message.clone()))?.unwrap_or_default())
     }
 
     fn hint(&mut self, failure: Resource<Failure>) -> Result<Option<String>> {
-        Ok(self.table.get(&failure)?.hint.clone())
+        self.text(&failure, |failure| failure.hint.clone())
     }
 
     fn quoted(&mut self, failure: Resource<Failure>) -> Result<Option<String>> {
-        Ok(self.table.get(&failure)?.quoted.clone())
+        self.text(&failure, |failure| failure.quoted.clone())
     }
 
     fn http_status(&mut self, failure: Resource<Failure>) -> Result<Option<u16>> {
@@ -86,6 +98,7 @@ impl HostFailure for State {
     }
 
     fn set_class(&mut self, failure: Resource<Failure>, class: String) -> Result<()> {
+        self.copy(class.len())?;
         let failure = self.table.get_mut(&failure)?;
         failure.exit = exit_of(&class);
         failure.bad_arguments = class == BAD_ARGUMENTS;
@@ -93,6 +106,7 @@ impl HostFailure for State {
     }
 
     fn set_category(&mut self, failure: Resource<Failure>, category: String) -> Result<()> {
+        self.copy(category.len())?;
         if let Ok(category) = serde_json::from_value(category.into()) {
             self.table.get_mut(&failure)?.category = category;
         }
@@ -122,8 +136,7 @@ impl HostFailure for State {
             json.len() <= limits::MAX_REPLY,
             "the details of a failure are larger than a reply may be"
         );
-        // Parsed JSON takes many times the room of its text.
-        self.limiter.hand_over(json.len() * 16)?;
+        let json = self.keep_json(json)?;
         self.table.get_mut(&failure)?.details = Some(serde_json::from_str::<Value>(&json)?);
         Ok(())
     }

@@ -80,12 +80,14 @@ impl HostSource for State {
             length @ ..=MAX_READ => source.read(offset, length),
             _ => Err(Failure::usage(format!("one read takes at most {} MiB of a file", MAX_READ >> 20))),
         };
+        self.copy(read.as_ref().map_or(0, Vec::len))?;
         self.pass(read)
     }
 
     async fn md5(&mut self, source: Resource<Source>) -> Fallible<String> {
         let (call, source) = (self.call.clone(), self.table.get(&source)?.clone());
-        let _paused = call.deadline.pause();
+        // A third party could stop the clock for good by asking again and again.
+        let _paused = (!call.tool.is_third_party()).then(|| call.deadline.pause());
         let digest = source.md5().await;
         self.pass(digest)
     }
@@ -116,6 +118,7 @@ impl HostFolder for State {
     fn entries(&mut self, folder: Resource<Folder>) -> Fallible<Vec<Resource<Entry>>> {
         match self.table.get(&folder)?.entries() {
             Ok(entries) => {
+                self.copy((entries.len() + 1) * COST_OF_A_NAME)?;
                 Ok(Ok(entries.into_iter().map(|entry| self.table.push(entry)).collect::<Result<_, _>>()?))
             }
             Err(failure) => self.pass(Err(failure)),

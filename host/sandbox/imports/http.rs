@@ -61,7 +61,7 @@ impl HostRequest for State {
     }
 
     fn set_json(&mut self, request: Resource<Request>, json: String) -> Result<()> {
-        self.table.get_mut(&request)?.json = Some(self.keep(json)?);
+        self.table.get_mut(&request)?.json = Some(self.keep_json(json)?);
         Ok(())
     }
 
@@ -109,6 +109,7 @@ impl HostResponse for State {
     }
 
     fn header(&mut self, response: Resource<Response>, name: String) -> Result<Option<String>> {
+        self.copy(name.len())?;
         Ok(self.table.get(&response)?.header(&name).map(str::to_owned))
     }
 

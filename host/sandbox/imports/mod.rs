@@ -49,6 +49,19 @@ impl State {
         Ok(text)
     }
 
+    /// The same for JSON that the host will parse.
+    fn keep_json(&mut self, json: String) -> Result<String> {
+        if self.call.tool.is_third_party() {
+            self.limiter.parse(&json)?;
+        }
+        self.keep(json)
+    }
+
+    /// Counts bytes that cross the boundary and are not kept, or work worth as many.
+    fn copy(&mut self, bytes: usize) -> Result<()> {
+        if self.call.tool.is_third_party() { self.limiter.copy(bytes) } else { Ok(()) }
+    }
+
     /// Gives the plugin a handle to a new resource, or to the failure to make it.
     fn offer<T: Send + 'static>(&mut self, outcome: Result<T, Failure>) -> Fallible<Resource<T>> {
         Ok(match outcome {

@@ -37,7 +37,7 @@ impl Draft {
 
 impl HostReply for State {
     fn new(&mut self, json: String) -> Result<Resource<Draft>> {
-        let json = self.keep(json)?;
+        let json = if self.saving.is_some() { self.keep(json) } else { self.keep_json(json) }?;
         Ok(self.table.push(Draft { json, warnings: Vec::new(), text: None })?)
     }
 

@@ -6,7 +6,7 @@ mod send;
 use std::hint::black_box;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use gatehouse_sdk::{Request, Result, Value, context, fetch_all, json};
+use gatehouse_sdk::{Reply, Request, Result, Value, context, fetch_all, json};
 
 gatehouse_sdk::plugin! {
     world: "gatehouse:probe/plugin",
@@ -21,6 +21,8 @@ gatehouse_sdk::plugin! {
         flood(SizeArgs) => flood,
         bloat(SizeArgs) => bloat,
         chatter(SizeArgs) => chatter,
+        nag(SizeArgs) => nag,
+        drone(SizeArgs) => drone,
         pace() => pace,
         read(SendArgs) => send::run,
         send(SendArgs) => send::run,
@@ -77,6 +79,16 @@ fn flood(args: tools::SizeArgs) -> Result<Value> {
 
 fn bloat(args: tools::SizeArgs) -> Result<Value> {
     Ok(json!({"text": "語".repeat(args.size as usize), "nextPageToken": "next"}))
+}
+
+fn nag(args: tools::SizeArgs) -> Result<Reply> {
+    Ok(Reply::new(json!({})).warn(["a".repeat(args.size as usize)]))
+}
+
+fn drone(args: tools::SizeArgs) -> Result<Value> {
+    let line = "a".repeat(64 << 20);
+    (0..args.size).for_each(|_| context::log(&line));
+    Ok(json!({}))
 }
 
 fn pace() -> Result<Value> {
