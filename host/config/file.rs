@@ -13,6 +13,9 @@ use crate::failure::{Exit, Failure};
 /// The newest format that this code reads. A file without `version` is of format 1.
 const VERSION: u64 = 1;
 
+/// The parser recurses, so deeper input would overflow the stack.
+const MAX_DEPTH: usize = 64;
+
 const KEYS: &[&str] = &[
     "version",
     "mcp",
@@ -46,8 +49,7 @@ impl Config {
         for directory in [&paths.config].into_iter().chain(gogs.filter(|gogs| **gogs != paths.config)) {
             let path = directory.join("config.json");
             let Some(text) = read(&path)? else { continue };
-            let values: Map<_, _> =
-                json5::from_str(&text).map_err(|error| unusable("parse", &path, error))?;
+            let values = parse(&text).map_err(|problem| unusable("parse", &path, problem))?;
             // Under --home both programs read one file, and only ours has a version.
             let shared = *directory == paths.config;
             let is_gogs = Some(directory) == gogs && !(shared && values.contains_key("version"));
@@ -96,6 +98,19 @@ impl Config {
             Some([key.to_string(), layer.values[*key].to_string(), layer.path.display().to_string()])
         })
     }
+}
+
+/// The top-level keys are put in lower case, since Go programs such as gog match them in any.
+fn parse(text: &str) -> Result<Map<String, Value>, String> {
+    let mut depths = text.bytes().scan(0_usize, |depth, byte| {
+        *depth = (*depth + usize::from(b"[{".contains(&byte))).saturating_sub(b"]}".contains(&byte).into());
+        Some(*depth)
+    });
+    if depths.any(|depth| depth > MAX_DEPTH) {
+        return Err(format!("it nests more than {MAX_DEPTH} levels deep"));
+    }
+    let values: Map<_, _> = json5::from_str(text).map_err(|error| error.to_string())?;
+    Ok(values.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect())
 }
 
 /// A settings file's text, or `None` if there is no such file.

@@ -78,27 +78,18 @@ impl Grant {
 
 impl Written {
     fn check(self, catalog: &Catalog) -> Result<Grant> {
-        let Self {
-            allow_write,
-            allow_gmail_send,
-            allow_gmail_delete,
-            allow_share,
-            allow_delete,
-            allow_notify,
-            ..
-        } = self;
         let gates = Flags {
-            allow_write,
-            allow_gmail_send,
-            allow_gmail_delete,
-            allow_share,
-            allow_delete,
-            allow_notify,
+            allow_write: self.allow_write,
+            allow_gmail_send: self.allow_gmail_send,
+            allow_gmail_delete: self.allow_gmail_delete,
+            allow_share: self.allow_share,
+            allow_delete: self.allow_delete,
+            allow_notify: self.allow_notify,
             ..Flags::default()
         };
         let classes: BTreeSet<_> = gates.classes().chain([Class::Read]).collect();
         ensure!(
-            !allow_write || self.allow_tools.is_some(),
+            !self.allow_write || self.allow_tools.is_some(),
             "allow_write requires an explicit allow_tools list"
         );
         if let Some(gate) = gate_without_write(&classes) {

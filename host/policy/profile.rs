@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use gatehouse_packer::Type;
 use serde::Deserialize;
 use yaml_serde::Value;
 
@@ -16,6 +17,10 @@ const PRESETS: [(&str, &str); 3] = [
     ("agent-safe", include_str!("presets/agent-safe.yaml")),
     ("full", include_str!("presets/full.yaml")),
 ];
+
+/// The flags that a profile can lock. Each can only be locked to its safer value.
+const LOCKABLE_FLAGS: [(&str, bool); 4] =
+    [("readonly", true), ("gmail_no_send", true), ("dry_run", true), ("force", false)];
 
 #[derive(Clone, Debug)]
 pub struct Profile {
@@ -80,6 +85,18 @@ impl Profile {
         let lock =
             |(flag, value): (String, bool)| (id(flag.trim_start_matches('-')).replace('-', "_"), value);
         let mut locks: BTreeMap<_, _> = locks.into_iter().map(lock).collect();
+        locks.retain(|lock, value| {
+            let mut fields =
+                catalog.tools().iter().flat_map(|tool| &tool.spec.args).flat_map(|args| &args.fields);
+            let binds = match LOCKABLE_FLAGS.iter().find(|(flag, _)| flag == lock) {
+                Some((_, safer)) => safer == value,
+                None => fields.any(|field| field.name == *lock && field.ty == Type::Bool),
+            };
+            if !binds {
+                tracing::warn!("safety profile {name:?}: locking {lock} to {value} has no effect here");
+            }
+            binds
+        });
         // gog's sanitiser always removes links.
         if locks.get("sanitize_content") == Some(&true) {
             locks.entry("keep_links".into()).or_insert(false);

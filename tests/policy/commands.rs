@@ -190,4 +190,8 @@ fn a_profile_locks_arguments_and_flags() {
     assert_eq!(found.ok()["messages"][0]["body"], "See [url removed]");
     assert_eq!(host.call("gmail_send_message", mail()).ok()["dry_run"], true);
     assert!(rig.google.writes().is_empty());
+
+    rig.write("cwd/mine.yaml", "allow: [all]\nlocked-flags: {dry-run: false, sanitise: true}");
+    let warned = rig.run(&words("--safety-profile mine.yaml --list-tools")).stderr;
+    assert!(warned.contains("dry_run to false has no effect") && warned.contains("sanitise to true has no"));
 }

@@ -72,6 +72,7 @@ fn a_bad_config_is_refused() {
     for (config, line, code, phrase) in [
         ("{mcp: ", "mcp", 1, "parse config"),
         ("[]", "mcp", 1, "parse config"),
+        (&"{a:".repeat(100_000), "mcp", 1, "nests more than 64 levels"),
         ("{gmail_no_send: 'yes'}", "mcp", 1, "gmail_no_send: invalid type"),
         ("{version: 2}", "mcp", 1, "upgrade Gatehouse"),
         ("{default_timezone: 'Mars/Base'}", "mcp", 2, "Europe/Berlin"),

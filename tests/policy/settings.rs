@@ -23,7 +23,7 @@ fn each_key_of_gogs_config_holds_until_ours_sets_it() {
     let rig = Rig::new();
     gog_config(
         &rig,
-        "\u{feff}{mcp: {allow_tools: ['sheets'], allow_write: true},\r\n gmail_no_send: true, places_api_key: 'k'}",
+        "\u{feff}{mcp: {allow_tools: ['sheets'], allow_write: true},\r\n Gmail_No_Send: true, places_api_key: 'k'}",
     );
     rig.write(OUR_CONFIG, "{version: 1, default_timezone: 'Europe/Oslo'}");
     assert_eq!(count(&rig, &[], ""), 2);

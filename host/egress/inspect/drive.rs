@@ -1,5 +1,8 @@
 //! Drive: grants, comments, the folders that files are put into, and conversions.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
 
 use super::{Inspector, body, formula, items, text};
@@ -108,7 +111,7 @@ impl Inspector<'_> {
                     ["plain", "csv", "tab-separated-values", "markdown"].map(|name| format!("text/{name}"));
                 is_text.contains(&kind)
                     && media.size() <= MAX_CONVERTED_BYTES
-                    && str::from_utf8(media.freeze(MAX_CONVERTED_BYTES)?).is_ok_and(text_is_inert)
+                    && str::from_utf8(self.freeze(media, MAX_CONVERTED_BYTES)?).is_ok_and(text_is_inert)
             }
             None => {
                 request.method.id == "drive.files.create"
@@ -125,13 +128,9 @@ impl Inspector<'_> {
     }
 }
 
-/// No Markdown image, no HTML tag with attributes, and no doubtful formula.
+/// No Markdown image, no HTML tag with attributes, no style sheet and no doubtful formula.
 fn text_is_inert(text: &str) -> bool {
-    let has_attribute = |tag: &str| {
-        tag.starts_with(char::is_alphabetic) && tag.split('>').next().is_some_and(|tag| tag.contains('='))
-    };
-    !text.contains('\0')
-        && !text.contains("![")
-        && !text.split('<').skip(1).any(has_attribute)
-        && formula::table_is_inert(text, "")
+    static FETCHING_MARKUP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x00|!\[|<[A-Za-z][^>]*=|<(?i-u:style)").expect("a valid pattern"));
+    !FETCHING_MARKUP.is_match(text) && formula::table_is_inert(text, "")
 }

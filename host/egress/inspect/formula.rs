@@ -3,6 +3,7 @@
 //! The functions that fetch have other names in other languages, and a script can add more. So a formula is
 //! inert only if every function in it is known to be.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -45,7 +46,7 @@ pub fn table_is_inert(table: &str, delimiter: &str) -> bool {
 }
 
 fn calls_are_inert(calls: &Regex, text: &str) -> bool {
-    static KNOWN: LazyLock<std::collections::HashSet<&str>> = LazyLock::new(|| {
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         INERT_FUNCTIONS
             .lines()
             .filter(|line| !line.starts_with('#'))

@@ -34,7 +34,7 @@ impl Inspector<'_> {
         match (member("raw"), member("payload"), &mut request.media) {
             (Some(raw), None, None) => self.mime(&decode(text(raw))),
             (None, None, Some(media)) if media.content_type == MESSAGE_TYPE => match self.is_deep() {
-                true => self.mime(media.freeze(MAX_MESSAGE_BYTES)?),
+                true => self.mime(self.freeze(media, MAX_MESSAGE_BYTES)?),
                 false => self.mime(&media.read(0..headers::MAX_HEADER_BYTES as u64)?),
             },
             _ => self.effects.cannot_bound("the request does not hold exactly one MIME message"),

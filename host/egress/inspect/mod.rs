@@ -17,7 +17,7 @@ pub use effects::{Effects, Recipient};
 use serde_json::Value;
 pub use shape::has_repeated_key;
 
-use super::{GoogleRequest, Request, Target, send};
+use super::{GoogleRequest, Media, Request, Target, send};
 use crate::call::Call;
 use crate::failure::{Exit, Failure};
 use crate::google::Method;
@@ -69,6 +69,12 @@ impl Inspector<'_> {
 
     fn is_own(&self, address: &str) -> bool {
         self.own_address.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(address))
+    }
+
+    /// Makes an upload's present bytes the ones that are sent. They count against the call's memory.
+    fn freeze<'m>(&self, media: &'m mut Media, limit: u64) -> Result<&'m [u8], Failure> {
+        self.call.usage.count_bytes(media.size().min(limit) as usize)?;
+        media.freeze(limit)
     }
 
     /// A read of the host's own. The plugin never sees the answer.

@@ -112,7 +112,8 @@ fn row(entry: &Entry) -> [String; 8] {
         0 => items.join(" "),
         more => format!("{} +{more}", items[..MAX_LISTED].join(" ")),
     };
-    let ids: Vec<_> = entry.resources.iter().chain(&entry.result_id).cloned().collect();
+    let made = entry.result_id.iter().filter(|id| !entry.resources.contains(id));
+    let ids: Vec<_> = entry.resources.iter().chain(made).cloned().collect();
     [
         entry.time.get(..19).map(|time| time.replace('T', " ")),
         entry.account.clone(),

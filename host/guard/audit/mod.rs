@@ -28,6 +28,9 @@ const MAX_TEXT_CHARS: usize = 200;
 const MAX_REASON_CHARS: usize = 600;
 const MAX_ITEMS: usize = 1000;
 
+/// Refusals cost a plugin nothing, so they must not fill the log quickly.
+const MAX_REFUSED_ITEMS: usize = 20;
+
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 enum Decision {
@@ -92,7 +95,10 @@ impl Entry {
     }
 
     /// A refusal's message is the host's own. What it quotes may be content, and is left out.
-    fn because(self, refusal: &Failure) -> Self {
+    fn because(mut self, refusal: &Failure) -> Self {
+        self.recipients_incomplete |= self.recipients.len() > MAX_REFUSED_ITEMS;
+        self.recipients.truncate(MAX_REFUSED_ITEMS);
+        self.resources.truncate(MAX_REFUSED_ITEMS);
         Self { reason: Some(shortened(&refusal.message, MAX_REASON_CHARS)), ..self }
     }
 
