@@ -29,10 +29,9 @@ impl Sandbox {
         let plugins: Vec<_> = plugins.into_values().cloned().collect();
         tokio::spawn(async move {
             tokio::time::sleep(HEAD_START).await;
-            tokio::task::spawn_blocking(move || {
-                _ = launch(&cache, &plugins)
-                    .inspect_err(|error| tracing::debug!("cannot warm plugins: {error:#}"));
-            })
+            if let Ok(Err(error)) = tokio::task::spawn_blocking(move || launch(&cache, &plugins)).await {
+                tracing::debug!("cannot warm plugins: {error:#}");
+            }
         });
     }
 

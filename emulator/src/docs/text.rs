@@ -64,7 +64,8 @@ impl Place<'_> {
             "The range cannot include the newline character at the end of the segment.",
         )?;
         let mut open_tables = 0;
-        let mut valid = !(range.start == 0 && self.segment.role == Role::Body)
+        let takes_first_break = range.start == 0 && self.segment.role == Role::Body;
+        let mut valid = !takes_first_break
             && !units[range.start].is_low_surrogate()
             && !units[range.end].is_low_surrogate()
             && units[range.end].in_paragraph();

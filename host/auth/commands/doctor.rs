@@ -147,7 +147,7 @@ async fn check(gateway: &Gateway, account: &Account) -> Vec<Finding> {
             Err(failure) => problem(api, failure),
         }
     };
-    let mut findings = join_all(PROBES.iter().filter(in_use).map(|probe| read(probe))).await;
+    let mut findings = join_all(PROBES.iter().filter(in_use).map(read)).await;
     findings.extend(access.clock_warning.as_ref().map(|warning| problem("clock", warning)));
     findings
 }
