@@ -106,6 +106,21 @@ fn anything_but_get_is_a_write_and_is_sent_once() {
 }
 
 #[test]
+fn a_write_is_not_called_retryable_when_the_page_that_it_leads_to_fails() {
+    let rig = Rig::new();
+    let site = Site::start(|visit| match &*visit.verb {
+        "POST" => Page::Redirect(303, "/v1/receipt".into()),
+        _ => Page::Body(503, Vec::new()),
+    });
+    let probe = probe_for(&[("POST", &site.url), ("GET", &site.url)]);
+    let mut host = rig.start(&rig.loading(&probe, &["--allow-write", "--allow-origin", &site.url]));
+    let url = format!("{}/v1/a", site.url);
+    let error = send(&mut host, json!({"method": "POST", "url": url})).fails(8, "already been sent");
+    assert_eq!((&error["retryable"], &error["outcome_unknown"]), (&json!(false), &json!(true)));
+    assert_eq!(send(&mut host, json!({"url": url})).fails(8, "answered 503")["retryable"], true);
+}
+
+#[test]
 fn an_api_key_goes_to_its_origin_alone_and_the_plugin_never_sees_it() {
     const KEY: &str = "s3cret/key+value";
     let (shop, site, other) = (Shop::new(), site(), site());

@@ -66,9 +66,13 @@ impl WebRequest {
 
     /// Sends the request once. Each redirect must pass the tool's rules and the address guard again.
     pub async fn send(&self, call: &Call) -> Answer {
+        // A write that led to a redirect may have been made, whatever becomes of the GET that follows it.
+        let judged = |hop: &Self, failure: Failure| {
+            if hop.class() == self.class() { failure } else { call.interrupted(failure) }
+        };
         let mut hop = self.clone();
         for _ in 0..=client::MAX_REDIRECTS {
-            let response = hop.exchange(call).await?;
+            let response = hop.exchange(call).await.map_err(|failure| judged(&hop, failure))?;
             // 307 and 308 ask for the same request again, and a write is sent only once.
             let repeats_a_write = hop.class() != Class::Read && response.status > 303;
             match client::redirect(&hop.url, response.status, &response.headers) {
@@ -79,10 +83,10 @@ impl WebRequest {
                     hop = Self { method: Method::GET, url, headers, body: None };
                 }
                 _ if response.is_success() => return Ok(response),
-                _ => return Err(hop.failure(&response)),
+                _ => return Err(judged(&hop, hop.failure(&response))),
             }
         }
-        Err(client::too_many_redirects())
+        Err(judged(&hop, client::too_many_redirects()))
     }
 
     async fn exchange(&self, call: &Call) -> Answer {
