@@ -107,8 +107,8 @@ impl Presenter<'_> {
     fn error(&self, failure: &Failure) -> (Value, String) {
         let mut marker = self.marker();
         let mut text = |text: &str, untrusted: bool| {
-            let text = &text[..text.floor_char_boundary(MAX_ERROR_TEXT)];
-            if untrusted { marker.wrap(text) } else { neutralise::text(text).into_owned() }
+            let text = shortened(text, MAX_ERROR_TEXT);
+            if untrusted { marker.wrap(&text) } else { neutralise::text(&text).into_owned() }
         };
         let mut message = text(&spoken(&failure.message), failure.from_third_party);
         if let Some(quoted) = &failure.quoted {

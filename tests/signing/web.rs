@@ -121,6 +121,15 @@ fn a_write_is_not_called_retryable_when_the_page_that_it_leads_to_fails() {
 }
 
 #[test]
+fn a_long_error_page_is_cut_and_says_so() {
+    let (rig, site) = (Rig::new(), Site::start(|_| Page::Body(400, vec![b'a'; 10_000])));
+    let mut host = rig.start(&rig.loading(&probe_for(&[("GET", &site.url)]), &["--allow-origin", &site.url]));
+    let outcome = send(&mut host, json!({"url": format!("{}/v1/a", site.url)}));
+    outcome.fails(1, "aaa [output truncated]");
+    assert!(outcome.stderr().len() < 3000);
+}
+
+#[test]
 fn an_api_key_goes_to_its_origin_alone_and_the_plugin_never_sees_it() {
     const KEY: &str = "s3cret/key+value";
     let (shop, site, other) = (Shop::new(), site(), site());
