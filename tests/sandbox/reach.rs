@@ -1,5 +1,5 @@
 use gatehouse_harness::packer::Type;
-use gatehouse_harness::{ALLOW_ALL, Rig, is_marked, json, plugins};
+use gatehouse_harness::{ALLOW_ALL, Host, Rig, is_marked, json, plugins};
 
 use crate::{contained, probing};
 
@@ -22,6 +22,21 @@ fn each_call_gets_a_fresh_instance_and_never_the_token() {
         assert_eq!(told["calls"], 1);
         assert!(!told.to_string().contains(rig.google.token()));
     }
+}
+
+#[test]
+fn a_plugin_that_declares_no_google_method_learns_nothing_of_the_account() {
+    let rig = Rig::new();
+    let told = |plugin: &[u8]| {
+        let mut command = rig.command(&rig.loading(plugin, &["--account", "me@example.com"]));
+        let mut host = Host::start(command.env("GATEHOUSE_DRIVE_FOLDER_ID", "plans"));
+        let told = host.call("probe_context", json!({})).ok();
+        json!([told["account"], told["settings"][2]])
+    };
+    assert_eq!(told(plugins::BARE_PROBE), json!(["me@example.com", "plans"]));
+    let aloof =
+        plugins::repacked(plugins::BARE_PROBE, |manifest| manifest.tools.retain(|tool| tool.uses.is_empty()));
+    assert_eq!(told(&aloof), json!([null, null]));
 }
 
 #[test]

@@ -18,6 +18,13 @@ fn line(text: &str) -> String {
     text.chars().take(MAX_LINE_CHARS).map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
 }
 
+impl State {
+    /// A plugin that calls no Google method is installed without the warning that it can leak the user's data.
+    fn may_know_the_user(&self) -> bool {
+        self.call.tool.plugin().is_some_and(|plugin| plugin.reads_google)
+    }
+}
+
 impl Host for State {
     fn now(&mut self) -> Result<i64> {
         Ok(Timestamp::now().as_millisecond())
@@ -33,16 +40,22 @@ impl Host for State {
     }
 
     fn account(&mut self) -> Result<Option<String>> {
-        Ok(self.call.account().credentials.address())
+        Ok(self.call.account().credentials.address().filter(|_| self.may_know_the_user()))
     }
 
     fn granted_scopes(&mut self) -> Result<Option<Vec<String>>> {
-        Ok(self.call.account().credentials.granted_scopes())
+        Ok(self.call.account().credentials.granted_scopes().filter(|_| self.may_know_the_user()))
     }
 
     fn setting(&mut self, name: String) -> Result<Option<String>> {
         self.copy(name.len())?;
-        Ok(self.call.settings().plugin_settings.get(name.as_str()).cloned())
+        Ok(self
+            .call
+            .settings()
+            .plugin_settings
+            .get(name.as_str())
+            .filter(|_| self.may_know_the_user())
+            .cloned())
     }
 
     fn output_budget(&mut self) -> Result<u64> {
