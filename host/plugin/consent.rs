@@ -27,8 +27,9 @@ impl Terms {
             let mut say = |fact: String| facts.push((tool.name.clone(), fact));
             say(format!("tells the model: {}", tool.description));
             say(format!("is the command {}", tool.command));
-            permissions.needs.iter().filter_map(|class| power(*class)).for_each(|power| say(power.into()));
-            permissions.may_need.iter().filter_map(|class| power(*class)).for_each(|power| say(power.into()));
+            say(gates(&permissions));
+            let classes = permissions.needs.iter().chain(&permissions.may_need);
+            classes.filter_map(|class| power(*class)).for_each(|power| say(power.into()));
             for method in permissions.uses.iter().chain(&permissions.may_use) {
                 say(format!("calls Google: {} ({})", method.id, method.class));
                 reads = Some("your Google data");
@@ -100,6 +101,16 @@ fn grouped(facts: &Facts, sign: &str) -> String {
         group.iter().for_each(|(_, fact)| _ = writeln!(text, " {sign} {fact}"));
     }
     text
+}
+
+/// One sentence for all of a tool's gates, since dropping one opens the tool where the operator had closed it.
+fn gates(permissions: &Permissions) -> String {
+    let gated = permissions.needs.iter().filter(|class| **class != Class::Read);
+    let names: Vec<_> = gated.map(|class| class.name()).collect();
+    if names.is_empty() {
+        return "is offered by default (class read)".into();
+    }
+    format!("is offered only if you allow {}", names.join(" and "))
 }
 
 fn power(class: Class) -> Option<&'static str> {

@@ -1,4 +1,4 @@
-use gatehouse_harness::packer::WebRule;
+use gatehouse_harness::packer::{Class, WebRule};
 use gatehouse_harness::{Page, Site, Value, is_marked, json};
 
 use crate::Shop;
@@ -101,6 +101,17 @@ fn an_update_asks_again_only_if_it_widens_or_rewords() {
     assert!(!asked.stderr.contains("tasks_add"));
     assert_eq!(shop.run("plugin list --json").json()["plugins"][0]["version"], "1.1.0");
     shop.run("plugin install dist/tasks.wasm --yes").ok();
+}
+
+#[test]
+fn an_update_that_drops_a_gate_asks_again() {
+    let shop = Shop::new();
+    shop.publish("author", |manifest| manifest.tools[1].classes.push(Class::Notify));
+    shop.run("plugin install dist/tasks.wasm --key author.pub --yes").ok();
+    shop.publish("author", |manifest| manifest.version = "1.1.0".into());
+    let asked = shop.run("plugin install dist/tasks.wasm");
+    asked.fails(2, " - is offered only if you allow write and notify\n");
+    asked.fails(2, " + is offered only if you allow write\n");
 }
 
 #[test]
