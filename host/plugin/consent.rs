@@ -129,10 +129,7 @@ fn power(class: Class) -> Option<&'static str> {
 fn arguments(record: &Record, path: &str, say: &mut impl FnMut(String)) {
     for field in &record.fields {
         let name = format!("{path}{}", field.name);
-        let mut ty = &field.ty;
-        while let Type::List(item) = ty {
-            ty = item;
-        }
+        let ty = field.ty.innermost();
         let kind = match ty {
             Type::Enum(cases) => {
                 format!(" (one of {})", cases.iter().map(|case| &*case.0).collect::<Vec<_>>().join(", "))

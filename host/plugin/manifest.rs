@@ -25,7 +25,7 @@ fn clean_record(record: &mut Record) -> Result<()> {
     for field in &mut record.fields {
         field.description = visible(&field.description);
         let default = field.default.as_ref().map(ToString::to_string).unwrap_or_default();
-        [&field.name, &default].into_iter().try_for_each(|text| require_visible(text))?;
+        require_visible(&default)?;
         let mut ty = &mut field.ty;
         while let Type::List(item) = ty {
             ty = item;

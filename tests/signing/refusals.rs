@@ -1,6 +1,6 @@
 use std::fs;
 
-use gatehouse_harness::packer::Manifest;
+use gatehouse_harness::packer::{Manifest, Type};
 use gatehouse_harness::{ALLOW_ALL, json, plugins};
 
 use crate::Shop;
@@ -123,6 +123,25 @@ fn a_trust_store_that_cannot_be_read_trusts_nothing_and_is_left_alone() {
     shop.refuses(&[], ["trust store", "upgrade the host"]);
     shop.run("plugin trust other --key author.pub").fails(2, "upgrade the host");
     assert_eq!(fs::read_to_string(store).unwrap(), r#"{"format": 2}"#);
+}
+
+#[test]
+fn no_manifest_is_deep_enough_to_make_the_trust_store_unreadable() {
+    fn nest(manifest: &mut Manifest, depth: usize) {
+        let args = manifest.tools[0].args.as_mut().unwrap();
+        for _ in 1..depth {
+            let mut field = args.fields[0].clone();
+            (field.ty, field.default) = (Type::Record(args.clone()), None);
+            args.fields = vec![field];
+        }
+    }
+
+    let shop = Shop::new();
+    shop.publish("author", |manifest| nest(manifest, 16));
+    shop.run("plugin install dist/tasks.wasm --key author.pub --yes").ok();
+    assert!(shop.offers_tasks(&[]));
+    shop.0.write("cwd/deep.wasm", plugins::repacked(plugins::TASKS, |manifest| nest(manifest, 17)));
+    shop.run("plugin inspect deep.wasm").fails(2, "at most 16 deep");
 }
 
 #[test]

@@ -201,6 +201,18 @@ mod tests {
                 7,
                 "at most 64 keys",
             ),
+            (format!("record args {{\n/// @name a b\na: u8 }}\n{FIND}"), 8, "must be 1 to 64 of"),
+            (format!("record args {{\n/// @max -1\na: string }}\n{FIND}"), 8, "a length is negative"),
+            (format!("record args {{\n/// @min 2\n/// @max 1\na: u8 }}\n{FIND}"), 9, "above its @max"),
+            (
+                format!(
+                    "record args {{\n/// @default {}{}\na: u8 }}\n{FIND}",
+                    "[".repeat(16),
+                    "]".repeat(16)
+                ),
+                8,
+                "at most 16 deep",
+            ),
             (format!("record args {{ a: missing }}\n{FIND}"), 4, "`missing`"),
             ("/// Find.\nfind: func(a: u8) -> result<reply, failure>;".into(), 5, "one record"),
             ("/// Find.\nfind: func() -> string;".into(), 5, "result<reply, failure>"),

@@ -16,6 +16,9 @@ const MAX_NAME_LENGTH: usize = 30;
 /// The host compares each of a tool's `@untrusted` keys with each key of a result.
 const MAX_UNTRUSTED_KEYS: usize = 64;
 
+/// How deep arguments and defaults nest. The trust store and MCP messages wrap them, and must still parse.
+const MAX_DEPTH: usize = 16;
+
 /// A plugin's tools, with their arguments and permissions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -189,6 +192,32 @@ impl Field {
     pub fn required(&self) -> bool {
         !self.optional && self.default.is_none()
     }
+
+    fn check(&self) -> Result<(), String> {
+        let Self { name, default, min, max, .. } = self;
+        // A model's API refuses every tool of the server over one odd name or negative length.
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+        if !(1..=64).contains(&name.len()) || !name.bytes().all(is_plain) {
+            return Err(format!("the argument name {name:?} must be 1 to 64 of A-Z, a-z, 0-9, _, - and ."));
+        }
+        let has_length = matches!(self.ty, Type::String | Type::List(_) | Type::Json(Json::Array));
+        let (least, most) = (min.unwrap_or(if has_length { 0 } else { i64::MIN }), max.unwrap_or(i64::MAX));
+        if least > most || (has_length && least < 0) {
+            return Err(format!("@min of {name:?} is above its @max, or a length is negative"));
+        }
+        match self.ty.innermost() {
+            // A default would let the plugin, not the caller, choose which file is opened.
+            ty if default.is_some() && ty.holds_path() => {
+                Err(format!("the path {name:?} cannot have a default"))
+            }
+            // Each record in a default gets its own defaults, which would multiply at every level.
+            Type::Record(_) if default.as_ref().is_some_and(|default| !is_empty(default)) => {
+                Err(format!("the default of {name:?} can only be [] or {{}}"))
+            }
+            Type::Record(record) => record.check(),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// The WIT types that have a JSON form every MCP client can handle.
@@ -301,6 +330,9 @@ impl Tool {
         if fields.iter().any(|field| field.name == "account") {
             return Err("the argument name `account` belongs to the host".into());
         }
+        if self.args.as_ref().is_some_and(|args| args.depth() > MAX_DEPTH) {
+            return Err(format!("arguments can nest at most {MAX_DEPTH} deep"));
+        }
         self.args.iter().try_for_each(Record::check)
     }
 }
@@ -312,31 +344,37 @@ impl Record {
             if !names.insert(&field.name) {
                 return Err(format!("two fields are named {:?}", field.name));
             }
-            let mut ty = &field.ty;
-            while let Type::List(item) = ty {
-                ty = item;
-            }
-            match ty {
-                // A default would let the plugin, not the caller, choose which file is opened.
-                ty if field.default.is_some() && ty.holds_path() => {
-                    return Err(format!("the path {:?} cannot have a default", field.name));
-                }
-                // Each record in a default gets its own defaults, which would multiply at every level.
-                Type::Record(_) if field.default.as_ref().is_some_and(|default| !is_empty(default)) => {
-                    return Err(format!("the default of {:?} can only be [] or {{}}", field.name));
-                }
-                Type::Record(record) => record.check()?,
-                _ => {}
-            }
+            field.check()?;
         }
         match &self.shorthand {
             Some(name) if !names.contains(name) => Err(format!("@shorthand names no field: {name:?}")),
             _ => Ok(()),
         }
     }
+
+    fn depth(&self) -> usize {
+        let of_field = |field: &Field| field.ty.depth().max(field.default.as_ref().map_or(0, json_depth));
+        1 + self.fields.iter().map(of_field).max().unwrap_or(0)
+    }
 }
 
 impl Type {
+    /// The type inside any lists.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::List(item) => item.innermost(),
+            other => other,
+        }
+    }
+
+    fn depth(&self) -> usize {
+        match self {
+            Self::List(item) => 1 + item.depth(),
+            Self::Record(record) => record.depth(),
+            _ => 0,
+        }
+    }
+
     /// Whether a value of this type can name a local file.
     pub fn holds_path(&self) -> bool {
         match self {
@@ -345,6 +383,14 @@ impl Type {
             Self::Record(record) => record.fields.iter().any(|field| field.ty.holds_path()),
             _ => false,
         }
+    }
+}
+
+fn json_depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(json_depth).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(json_depth).max().unwrap_or(0),
+        _ => 0,
     }
 }
 
