@@ -1,6 +1,7 @@
 //! A tool's JSON Schema, in the plain subset that every MCP client and model API accepts: each property has
 //! one `type`, each array has `items`, and nothing uses `$ref`, `anyOf` or `format`.
 
+use anyhow::{Result, anyhow};
 use gatehouse_packer::{Field, Json, Record, Type};
 use serde_json::{Map, Value, json};
 
@@ -15,6 +16,23 @@ pub fn of_record(record: &Record) -> Map<String, Value> {
     }
     schema.insert("additionalProperties".into(), false.into());
     schema
+}
+
+/// A default that its own field refuses would fail each call that relies on it, and blame the caller.
+pub fn check_defaults(record: &Record) -> Result<()> {
+    for field in &record.fields {
+        if let Some(default) = &field.default {
+            let schema = Value::Object(of_field(field));
+            let validator = jsonschema::draft202012::new(&schema).map_err(|error| anyhow!("{error}"))?;
+            validator
+                .validate(default)
+                .map_err(|error| anyhow!("the default of {:?} does not fit it: {error}", field.name))?;
+        }
+        if let Type::Record(inner) = field.ty.innermost() {
+            check_defaults(inner)?;
+        }
+    }
+    Ok(())
 }
 
 fn of_field(field: &Field) -> Map<String, Value> {

@@ -15,7 +15,10 @@ use crate::catalog::{self, Catalog, Permissions, Standing};
 use crate::{private, sandbox};
 
 pub fn pack(component: &Path, wit: &Path, output: Option<PathBuf>) -> Result<String> {
-    let described = gatehouse_packer::describe_checked(wit, |tool| Permissions::of(tool).map(drop))?;
+    let described = gatehouse_packer::describe_checked(wit, |tool| {
+        tool.args.iter().try_for_each(catalog::schema::check_defaults)?;
+        Permissions::of(tool).map(drop)
+    })?;
     let packed = gatehouse_packer::pack(&read(component)?, &described)?;
     // The author should hear now, and not from a user, if no host would load it.
     let mut catalog = Catalog::built_in()?;

@@ -61,6 +61,11 @@ fn packing_points_at_the_wit_line_and_catches_a_component_that_differs() {
     pack("@min", "@least").fails(2, "tasks.wit:15:");
     pack("tasks.tasks.list", "drive.revisions.update").fails(2, "tasks.wit:21:");
     pack("@uses tasks.tasks.list", "@web GET https://example.com").fails(2, "tasks.wit:21:");
+    for default in ["@default 200", "@default \"many\""] {
+        let packed = pack("@default 20", default);
+        packed.fails(2, "tasks.wit:21:");
+        packed.fails(2, "the default of \"max\" does not fit it");
+    }
     pack("max: u32", "max: u64").fails(2, "the manifest of tasks_list does not match");
     assert!(!rig.directory("cwd").join("tasks.wasm").exists());
     pack("List tasks.", "List to-dos.").ok();
