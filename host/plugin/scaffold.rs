@@ -49,7 +49,8 @@ pub fn create(directory: &Path) -> Result<String> {
         fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
     }
     let steps = README.split("```").nth(1).unwrap_or_default().trim_start_matches("sh").trim_end();
-    Ok(format!("Created {0}. Next:\n\ncd {0}{1}", directory.display(), fill(steps)))
+    let steps = fill(steps).replace("\nhost ", &format!("\n{} ", *crate::program::COMMAND));
+    Ok(format!("Created {0}. Next:\n\ncd {0}{steps}", directory.display()))
 }
 
 /// The SDK's manifest inherits from this workspace, so the new project declares the same settings.

@@ -95,6 +95,13 @@ fn a_new_project_needs_a_usable_name_and_an_empty_place() {
 }
 
 #[test]
+fn the_next_steps_name_this_program_and_not_the_dns_tool() {
+    let rig = Rig::new();
+    let steps = Finished::of(rig.command(&["plugin", "new", "notes"]).env("PATH", rig.directory("bin"))).ok();
+    assert!(steps.contains(" plugin pack ") && !steps.contains("\nhost "), "{steps}");
+}
+
+#[test]
 fn the_guide_quotes_the_examples_as_they_are() {
     let examples = [
         TASKS_WIT,
