@@ -1,5 +1,5 @@
 use gatehouse_harness::packer::{Class, WebRule};
-use gatehouse_harness::{Page, Site, Value, is_marked, json};
+use gatehouse_harness::{Login, Page, Site, Value, is_marked, json};
 
 use crate::Shop;
 
@@ -50,6 +50,20 @@ fn an_installed_plugin_obeys_selectors_gates_dry_run_and_markers() {
     assert!(!host.call("tasks_list", json!({})).text().contains("ferns"));
     assert!(host.call("tasks_lists", json!({})).ok()["items"][0]["id"].is_string());
     assert!(shop.run("explain tasks_list").ok().contains("auth/tasks.readonly"));
+}
+
+#[test]
+fn sign_in_asks_for_the_scopes_of_an_installed_plugin() {
+    let shop = Shop::installed();
+    shop.0.write("cwd/client.json", shop.0.google.client_file().to_string());
+    let asks_for_tasks = || {
+        let mut command = shop.0.signed_out(&["auth", "login", "client.json", "--no-browser"]);
+        command.env("GATEHOUSE_KEYRING_BACKEND", "file").env("GATEHOUSE_KEYRING_PASSWORD", "pass");
+        Login::start(&mut command).url.contains("tasks.readonly")
+    };
+    assert!(asks_for_tasks());
+    shop.run("plugin remove tasks").ok();
+    assert!(!asks_for_tasks());
 }
 
 #[test]
