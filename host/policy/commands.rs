@@ -101,6 +101,10 @@ impl Commands {
 
     /// Keeps a newer tool, or a newer argument, from doing the job of a denied command or service.
     pub fn admit_method(&self, tool: &Tool, method: &Method) -> Result<(), Failure> {
+        // Allowing one of gog's commands did not allow its newer arguments a second service.
+        if gog::has(tool) && tool.service != method.service() {
+            self.admit_id(method.service())?;
+        }
         // Our own write tools read in order to write, and do not return what they read.
         let incidental = gog::has(tool) || (tool.writes() && method.class == Class::Read);
         if incidental && !tool.is_third_party() && tool.service == method.service() {

@@ -165,8 +165,13 @@ impl Policy {
 
     /// Whether `tool` may send a request of `method` that has `class`.
     pub fn admit_request(&self, tool: &Tool, method: &Method, class: Class) -> Result<(), Failure> {
-        self.uses_service(method.service())
-            .map_err(|reason| Failure::refused(format!("{} is refused: {reason}", method.id)))?;
+        let refused = |reason: String| Failure::refused(format!("{} is refused: {reason}", method.id));
+        self.uses_service(method.service()).map_err(refused)?;
+        // gog's mail and document tools have no argument that reaches into Drive.
+        if let Some(reason) = self.limits.only_gog.filter(|_| tool.service != method.service()) {
+            return Err(refused(format!("{reason} keeps each tool to its own service, as gog does"))
+                .with_hint("Leave out the argument that needs it, or start the server with --all-tools."));
+        }
         self.commands().try_for_each(|commands| commands.admit_method(tool, method))?;
         self.admit_class(tool, class)
     }

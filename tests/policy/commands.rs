@@ -195,3 +195,19 @@ fn a_profile_locks_arguments_and_flags() {
     let warned = rig.run(&words("--safety-profile mine.yaml --list-tools")).stderr;
     assert!(warned.contains("dry_run to false has no effect") && warned.contains("sanitise to true has no"));
 }
+
+#[test]
+fn a_newer_argument_takes_none_of_gogs_tools_into_drive() {
+    let rig = Rig::demo();
+    let draft = |line: &str| {
+        let mut arguments = mail();
+        arguments["attachments"] = json!([{"file_id": "demo-site-notes"}]);
+        rig.start(&with_every_gate(line)).call("gmail_create_draft", arguments)
+    };
+    draft("mcp --allow-tool gmail").fails(2, "keeps each tool to its own service");
+    draft("--enable-commands mcp,gmail").fails(2, "command \"drive\" is not enabled");
+    draft("--safety-profile agent-safe").fails(2, "command \"drive\" is not included");
+    assert!(rig.google.requests().iter().all(|request| !request.target.starts_with("/drive")));
+    draft("mcp --all-tools --allow-tool gmail").ok();
+    draft("--enable-commands mcp,gmail,drive").ok();
+}
