@@ -118,10 +118,12 @@ impl Commands {
 
     /// Keeps a newer tool from causing mail while one of gog's two send commands is denied.
     pub fn admit_mail(&self, tool: &Tool) -> Result<(), Failure> {
-        match ["gmail.send", "gmail.drafts.send"].into_iter().find(|id| self.denies(id)) {
-            Some(id) if !gog::has(tool) => Err(self.denied_twin(tool, id)),
-            _ => Ok(()),
-        }
+        ["gmail.send", "gmail.drafts.send"].into_iter().try_for_each(|id| self.admit_job(tool, id))
+    }
+
+    /// Keeps a newer tool from doing what the command `id` does, if that is denied.
+    pub fn admit_job(&self, tool: &Tool, id: &str) -> Result<(), Failure> {
+        if self.denies(id) && !gog::has(tool) { Err(self.denied_twin(tool, id)) } else { Ok(()) }
     }
 
     fn denies(&self, id: &str) -> bool {

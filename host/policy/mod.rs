@@ -200,6 +200,11 @@ impl Policy {
         }
     }
 
+    /// Whether `tool` may do the job of gog's command `id`, where a request's method alone does not show it.
+    pub fn admit_job(&self, tool: &Tool, id: &str) -> Result<(), Failure> {
+        self.commands().try_for_each(|commands| commands.admit_job(tool, id))
+    }
+
     /// Whether `tool` may send mail or have Google send some.
     fn admit_mail(&self, tool: &Tool) -> Result<(), Failure> {
         self.commands().try_for_each(|commands| commands.admit_mail(tool))?;

@@ -1,7 +1,7 @@
 //! The guards that stop an offered tool: command lists, no-send and safety profiles.
 
 use gatehouse_harness::emulator::gmail::Mail;
-use gatehouse_harness::{ALLOW_ALL, Rig, Value, is_marked, json};
+use gatehouse_harness::{ALLOW_ALL, Rig, Value, is_marked, json, plugins};
 
 use crate::{OUR_CONFIG, gog_tools, mail, words};
 
@@ -210,4 +210,22 @@ fn a_newer_argument_takes_none_of_gogs_tools_into_drive() {
     assert!(rig.google.requests().iter().all(|request| !request.target.starts_with("/drive")));
     draft("mcp --all-tools --allow-tool gmail").ok();
     draft("--enable-commands mcp,gmail,drive").ok();
+}
+
+#[test]
+fn an_upload_cannot_replace_a_doc_or_sheet_that_may_not_be_edited() {
+    let rig = Rig::demo();
+    for (command, protected) in [("docs.write", "demo-courtyard-brief"), ("sheets.update", "demo-budget")] {
+        rig.google.clear_log();
+        let mut host =
+            rig.start(&rig.loading(&plugins::probe(), &["--allow-write", "--disable-commands", command]));
+        let mut upload = |file: &str| {
+            let mut request = plugins::request("drive.files.update", json!({"fileId": file}), json!({}));
+            (request["media"], request["media_type"]) = (json!("New"), json!("text/plain"));
+            host.probe(&request)
+        };
+        upload(protected).fails(2, "would do the same job");
+        assert!(rig.google.writes().is_empty());
+        upload("demo-site-notes").ok();
+    }
 }

@@ -10,6 +10,8 @@ use crate::egress::GoogleRequest;
 use crate::failure::Failure;
 
 const GOOGLE_TYPE: &str = "application/vnd.google-apps.";
+const DOC: &str = "application/vnd.google-apps.document";
+const SHEET: &str = "application/vnd.google-apps.spreadsheet";
 
 /// The most text that is read to see whether converting it would fetch anything.
 const MAX_CONVERTED_BYTES: u64 = 20 << 20;
@@ -20,6 +22,7 @@ impl Inspector<'_> {
         match id {
             "drive.comments.create" | "drive.replies.create" => self.comment(body(request)),
             "drive.permissions.create" | "drive.permissions.update" => self.permission(request).await?,
+            "drive.files.update" if request.media.is_some() => self.overwrite(request).await?,
             _ => {}
         }
         if !self.is_deep() {
@@ -37,6 +40,22 @@ impl Inspector<'_> {
             self.conversion(request, text(&file["mimeType"]))?;
         }
         Ok(())
+    }
+
+    /// An upload over a Doc or Sheet edits it, which a command list may forbid.
+    async fn overwrite(&self, request: &GoogleRequest) -> Result<(), Failure> {
+        let (policy, tool) = (&self.call.account().policy, &self.call.tool);
+        let (doc, sheet) = (policy.admit_job(tool, "docs.write"), policy.admit_job(tool, "sheets.update"));
+        if doc.is_ok() && sheet.is_ok() {
+            return Ok(());
+        }
+        let params = [("fileId", request.param("fileId").unwrap_or_default()), ("fields", "mimeType")];
+        let file = self.look_up("drive.files.get", &params).await?;
+        match text(&file["mimeType"]) {
+            DOC => doc,
+            SHEET => sheet,
+            _ => Ok(()),
+        }
     }
 
     async fn permission(&mut self, request: &GoogleRequest) -> Result<(), Failure> {
