@@ -257,7 +257,8 @@ pub fn admit(gateway: &Gateway, account: &Account, tool: &Tool) -> Result<(), Fa
 pub fn admit_mail(gateway: &Gateway, account: &Account, tool: &Tool) -> Result<(), Failure> {
     account.policy.admit_mail(tool)?;
     let switches = sending::Switches::read(&Config::load(&gateway.settings.paths)?)?;
-    switches.admit(account.credentials.address().as_deref())
+    // A direct token and ADC go by the name that the operator gave them, as in gog.
+    switches.admit(account.credentials.address().or_else(|| gateway.settings.account.clone()).as_deref())
 }
 
 /// The items of values that are themselves comma-separated, trimmed and without the empty ones.

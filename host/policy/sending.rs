@@ -8,6 +8,7 @@ use crate::failure::Failure;
 pub struct Switches {
     everyone: bool,
     accounts: BTreeMap<String, bool>,
+    aliases: BTreeMap<String, String>,
 }
 
 impl Switches {
@@ -15,20 +16,22 @@ impl Switches {
         Ok(Self {
             everyone: config.get("gmail_no_send")?.unwrap_or_default(),
             accounts: config.get("no_send_accounts")?.unwrap_or_default(),
+            aliases: config.get("account_aliases")?.unwrap_or_default(),
         })
     }
 
-    pub fn admit(&self, address: Option<&str>) -> Result<(), Failure> {
+    /// `account` is an address or an alias.
+    pub fn admit(&self, account: Option<&str>) -> Result<(), Failure> {
         if self.everyone {
             return Err(blocked("by config gmail_no_send"));
         }
-        let is_listed = |address: &&str| {
-            self.accounts.iter().any(|(listed, on)| *on && listed.trim().eq_ignore_ascii_case(address))
-        };
-        match address.filter(is_listed) {
-            Some(address) => Err(blocked(&format!("for {address} (config no-send)"))),
-            None => Ok(()),
+        let Some(account) = account else { return Ok(()) };
+        let alias = self.aliases.iter().find(|(alias, _)| alias.trim().eq_ignore_ascii_case(account));
+        let address = alias.filter(|_| !account.contains('@')).map_or(account, |(_, address)| address.trim());
+        if self.accounts.iter().any(|(listed, on)| *on && listed.trim().eq_ignore_ascii_case(address)) {
+            return Err(blocked(&format!("for {address} (config no-send)")));
         }
+        Ok(())
     }
 }
 

@@ -229,3 +229,15 @@ fn an_upload_cannot_replace_a_doc_or_sheet_that_may_not_be_edited() {
         upload("demo-site-notes").ok();
     }
 }
+
+#[test]
+fn no_send_holds_for_a_direct_token_that_is_named_by_an_alias() {
+    let rig = Rig::new();
+    let aliases = json!({"work": "me@example.com", "home": "other@example.com"});
+    let config = json!({"account_aliases": aliases, "no_send_accounts": {"me@example.com": true}});
+    rig.write(OUR_CONFIG, config.to_string());
+    let send = |line: &str| rig.start(&with_every_gate(line)).call("gmail_send_message", mail());
+    send("--account Work mcp").fails(2, "Gmail sending is blocked for me@example.com (config no-send)");
+    assert!(rig.google.sent_mail().is_empty());
+    send("--account home mcp").ok();
+}
