@@ -315,6 +315,8 @@ fn nothing_may_make_google_fetch_an_outside_address() {
         limited.lets_out(&route(inert));
     }
     limited.lets_out(&values("RAW", fetching));
+    limited.stops(&values("USER_ENTERED", "=MAP(A1:A3,MY_FUNCTION)"));
+    limited.stops(&sheets(json!({"pasteData": {"data": "\"=IMAGE(A1)\"", "delimiter": "("}})));
     limited.stops(&sheets(json!({"findReplace": {"find": "x", "replacement": "="}})));
     limited.stops(&upload("document", "text/markdown", "![](https://evil.test/a)"));
     limited.stops(&upload("document", "text/markdown", "<img < src=https://evil.test/a>"));

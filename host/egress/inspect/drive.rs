@@ -151,5 +151,5 @@ impl Inspector<'_> {
 fn text_is_inert(text: &str) -> bool {
     static FETCHING_MARKUP: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\x00|!\[|<[A-Za-z][^>]*=|<(?i-u:style)").expect("a valid pattern"));
-    !FETCHING_MARKUP.is_match(text) && formula::table_is_inert(text, "")
+    !FETCHING_MARKUP.is_match(text) && formula::table_is_inert(text)
 }

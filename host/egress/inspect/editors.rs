@@ -33,7 +33,8 @@ impl Inspector<'_> {
             }
             "pasteData"
                 if edit["html"] != true
-                    && formula::table_is_inert(text(&edit["data"]), text(&edit["delimiter"])) => {}
+                    && formula::is_separator(text(&edit["delimiter"]))
+                    && formula::table_is_inert(text(&edit["data"])) => {}
             "pasteData" | "findReplace" | "textToColumns" => {
                 self.effects.cannot_bound(format!("{kind} could build a formula that fetches an address"));
             }

@@ -10,8 +10,10 @@ use regex::Regex;
 
 const INERT_FUNCTIONS: &str = include_str!("inert-functions.txt");
 
-/// A word before an opening bracket.
-const CALL: &str = r#"([^\s"'+\-*/^&=<>(),;{}:!%@]+)\s*\("#;
+const SEPARATORS: [char; 6] = [',', ';', '|', '\t', '\r', '\n'];
+
+/// What stands before an opening bracket: a word, or the end of an expression whose value is called.
+const CALL: &str = r#"([^\s"'+\-*/^&=<>(),;{}:!%@]+|\))\s*\("#;
 
 static CALLS: LazyLock<Regex> = LazyLock::new(|| Regex::new(CALL).expect("a valid pattern"));
 static CALLS_OUTSIDE_QUOTES: LazyLock<Regex> =
@@ -30,13 +32,17 @@ pub fn is_inert(formula: &str) -> bool {
     calls_are_inert(if formula.contains('[') { &CALLS } else { &CALLS_OUTSIDE_QUOTES }, formula)
 }
 
-/// The same for CSV and the like. Where a quoted cell ends is Google's to decide, so everything after the
+/// Whether [`table_is_inert`] finds every cell of a table with this delimiter.
+pub fn is_separator(delimiter: &str) -> bool {
+    SEPARATORS.into_iter().any(|separator| delimiter.chars().eq([separator]))
+}
+
+/// [`is_inert`] for CSV and the like. Where a quoted cell ends is Google's to decide, so everything after the
 /// start of the first formula counts as part of it.
-pub fn table_is_inert(table: &str, delimiter: &str) -> bool {
-    let table = if delimiter.is_empty() { table.to_owned() } else { table.replace(delimiter, ",") };
+pub fn table_is_inert(table: &str) -> bool {
     let table = table.replace('"', "");
     let mut start = 0;
-    for cell in table.split([',', ';', '|', '\t', '\r', '\n']) {
+    for cell in table.split(SEPARATORS) {
         if is_formula(cell) {
             return calls_are_inert(&CALLS, &table[start..]);
         }
@@ -78,6 +84,8 @@ mod tests {
             "='a\"b'!A1&IMAGE(A1)&'a\"b'!A1",
             "=T[it's]&IMAGE(A1)&T[it's]",
             "=MY_SCRIPT()",
+            "=MAP(A1:A3,MY_FUNCTION)",
+            "=IF(1,IMAGE)(A1)",
         ] {
             assert!(!is_inert(fetching), "{fetching}");
         }
@@ -85,8 +93,8 @@ mod tests {
 
     #[test]
     fn a_table_is_judged_from_its_first_formula() {
-        assert!(table_is_inert("name,change\nAnn (chair),-3.5\nBo (guest),=SUM(B2)", ","));
-        assert!(!table_is_inert("a,\"=IF(1,2,IMA\"GE(A1))", ","));
-        assert!(!table_is_inert("a~=IMAGE(A1)", "~"));
+        assert!(table_is_inert("name,change\nAnn (chair),-3.5\nBo (guest),=SUM(B2)"));
+        assert!(!table_is_inert("a,\"=IF(1,2,IMA\"GE(A1))"));
+        assert!(!table_is_inert("a|=IMAGE(A1)"));
     }
 }
