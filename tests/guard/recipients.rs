@@ -321,6 +321,7 @@ fn nothing_may_make_google_fetch_an_outside_address() {
     limited.stops(&upload("document", "text/markdown", "![](https://evil.test/a)"));
     limited.stops(&upload("document", "text/markdown", "<img < src=https://evil.test/a>"));
     limited.lets_out(&upload("document", "text/markdown", "# Plan\n<b>a</b> = [b](https://example.com)"));
+    limited.lets_out(&upload("document", "text/markdown", "- Ask Ann (chair) for [it](https://example.com)"));
     limited.stops(&upload("document", "text/html", "<p>Hello"));
 
     let image = |uri| {

@@ -128,9 +128,15 @@ impl Inspector<'_> {
                 let kind = media.content_type.split(';').next().unwrap_or_default().to_owned();
                 let is_text =
                     ["plain", "csv", "tab-separated-values", "markdown"].map(|name| format!("text/{name}"));
+                // A Doc has no formulas, and the dash of a list item would be taken for the start of one.
+                let is_doc = [asked_type.as_str(), stored_type]
+                    .into_iter()
+                    .all(|mime_type| mime_type == DOC || !is_google(mime_type));
                 is_text.contains(&kind)
                     && media.size() <= MAX_CONVERTED_BYTES
-                    && str::from_utf8(self.freeze(media, MAX_CONVERTED_BYTES)?).is_ok_and(text_is_inert)
+                    && str::from_utf8(self.freeze(media, MAX_CONVERTED_BYTES)?).is_ok_and(|content| {
+                        markup_is_inert(content) && (is_doc || formula::table_is_inert(content))
+                    })
             }
             None => {
                 request.method.id == "drive.files.create"
@@ -147,9 +153,9 @@ impl Inspector<'_> {
     }
 }
 
-/// No Markdown image, no HTML tag with attributes, no style sheet and no doubtful formula.
-fn text_is_inert(text: &str) -> bool {
+/// No Markdown image, no HTML tag with attributes and no style sheet.
+fn markup_is_inert(text: &str) -> bool {
     static FETCHING_MARKUP: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\x00|!\[|<[A-Za-z][^>]*=|<(?i-u:style)").expect("a valid pattern"));
-    !FETCHING_MARKUP.is_match(text) && formula::table_is_inert(text)
+    !FETCHING_MARKUP.is_match(text)
 }
