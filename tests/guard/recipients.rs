@@ -271,6 +271,16 @@ fn calendar_rules_readers_and_guests_are_checked() {
 }
 
 #[test]
+fn a_sign_in_that_cannot_list_a_calendars_readers_is_told_to_sign_in_again() {
+    let mut limited = Limited::new();
+    let insert = event(&json!("primary"), "summary", json!("Salaries"));
+    limited.rig.google.inject(Fault::status(403, "insufficientPermissions", "No").on("calendar.acl.list"));
+    limited.host.probe(&insert).fails(2, "the sign-in does not cover calendar.acl.list");
+    assert!(limited.rig.google.writes().is_empty());
+    limited.passes(&insert);
+}
+
+#[test]
 fn assignees_and_mentions_are_checked() {
     let mut limited = Limited::new();
     let file = seed(&limited.rig, &create_file(json!({"name": "Payroll"})));

@@ -102,7 +102,12 @@ impl Inspector<'_> {
         let (mut grants, mut token) = (Vec::new(), String::new());
         for _ in 0..MAX_PAGES {
             let page = match self.look_up(id, &[params, &[("pageToken", token.as_str())]].concat()).await {
-                Err(failure) if self.is_forbidden(&failure) => break,
+                Err(failure) if self.lacks_scope(&failure) => {
+                    let remedy = "run `host auth login` with the server's flags";
+                    self.effects.cannot_bound(format!("the sign-in does not cover {id} ({remedy})"));
+                    return Ok(grants);
+                }
+                Err(failure) if failure.exit == Exit::PermissionDenied => break,
                 page => page?,
             };
             grants.extend_from_slice(items(&page[key]));
@@ -117,11 +122,10 @@ impl Inspector<'_> {
         Ok(grants)
     }
 
-    fn is_forbidden(&self, failure: &Failure) -> bool {
-        let lacks_scope = failure.exit == Exit::AuthRequired
+    fn lacks_scope(&self, failure: &Failure) -> bool {
+        failure.exit == Exit::AuthRequired
             && (failure.http_status == Some(403)
-                || self.call.account().credentials.granted_scopes().is_some());
-        failure.exit == Exit::PermissionDenied || lacks_scope
+                || self.call.account().credentials.granted_scopes().is_some())
     }
 }
 
