@@ -29,6 +29,9 @@ const KEYS: &[&str] = &[
     "keyring_backend",
 ];
 
+/// Keys of a policy that only narrow it. Ignoring one that stands outside `mcp` would leave its limit off.
+const LIMITS: [&str; 4] = ["allow_tools", "allow_recipients", "confirm", "budgets"];
+
 #[derive(Clone, Default)]
 pub struct Config {
     /// Ours, then gog's.
@@ -51,11 +54,14 @@ impl Config {
             let Some(text) = read(&path)? else { continue };
             let values = parse(&text).map_err(|problem| unusable("parse", &path, problem))?;
             // Under --home both programs read one file, and only ours has a version.
-            let shared = *directory == paths.config;
-            let is_gogs = Some(directory) == gogs && !(shared && values.contains_key("version"));
+            let in_our_directory = *directory == paths.config;
+            let is_gogs = Some(directory) == gogs && !(in_our_directory && values.contains_key("version"));
             if !is_gogs && values.get("version").is_some_and(|version| *version != VERSION) {
                 let problem = format!("this release reads only version {VERSION}; upgrade Gatehouse");
                 return Err(unusable("parse", &path, problem));
+            }
+            if let Some(key) = LIMITS.into_iter().find(|key| in_our_directory && values.contains_key(*key)) {
+                return Err(unusable("parse", &path, format!("{key} belongs inside the mcp block")));
             }
             layers.push(Layer { path, values, is_gogs });
         }

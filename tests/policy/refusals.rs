@@ -74,6 +74,7 @@ fn a_bad_config_is_refused() {
         ("[]", "mcp", 1, "parse config"),
         (&"{a:".repeat(100_000), "mcp", 1, "nests more than 64 levels"),
         ("{gmail_no_send: 'yes'}", "mcp", 1, "gmail_no_send: invalid type"),
+        ("{allow_recipients: ['@x.test']}", "mcp", 1, "allow_recipients belongs inside the mcp block"),
         ("{version: 2}", "mcp", 1, "upgrade Gatehouse"),
         ("{default_timezone: 'Mars/Base'}", "mcp", 2, "Europe/Berlin"),
         ("{mcp: {accounts: {'a@x.test': {}}}}", "mcp", 2, "resolve account for MCP policy"),
