@@ -32,15 +32,18 @@ impl Flags {
 /// first half, and with it a limit. Also reads `--switch=true` and `--switch=false`, as gog does.
 fn tidy(root: &Command, mut words: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let mut path: Vec<_> = words.next().into_iter().collect();
-    let (mut command, mut rest) = (root, Vec::new());
+    let (mut command, mut rest) = (root, Vec::<OsString>::new());
     while let Some(word) = words.next() {
         let text = word.to_string_lossy().into_owned();
         let (name, value) = text.split_once('=').map_or((&*text, None), |(name, value)| (name, Some(value)));
         let flag = root.get_arguments().chain(command.get_arguments()).find(|arg| is_spelt(arg, name));
-        match (flag.map(|flag| flag.get_action().takes_values()), value) {
+        let value = value.map(str::to_ascii_lowercase);
+        match (flag.map(|flag| flag.get_action().takes_values()), value.as_deref()) {
             (Some(true), None) => rest.extend([word].into_iter().chain(words.next())),
             (Some(false), Some("true" | "1" | "yes")) => rest.push(name.into()),
-            (Some(false), Some("false" | "0" | "no")) => {}
+            (Some(false), Some("false" | "0" | "no")) => {
+                rest.retain(|earlier| !flag.is_some_and(|flag| is_spelt(flag, &earlier.to_string_lossy())))
+            }
             _ if text == "--" => rest.extend([word].into_iter().chain(words.by_ref())),
             _ => match command.find_subcommand(&word) {
                 Some(subcommand) => {

@@ -22,6 +22,8 @@ fn each_line_offers_as_many_tools_as_in_gog() {
         (&format!("{DOCS_ONLY} --disable-commands gmail.send,gmail.drafts.send --gmail-no-send"), 2),
         ("mcp --timeout-seconds 30 --max-output-bytes 262144", 11),
         ("--allow-tool core", 11),
+        ("--allow-write mcp --allow-write=False", 11),
+        ("--allow-write=false mcp --allow-write=TRUE", 23),
     ] {
         let line = format!("--account me@example.com {line}");
         assert_eq!(offered(&rig, &line).len(), count, "{line}");
