@@ -40,6 +40,7 @@ impl Command {
             "offered": decision.is_ok(),
             "reason": decision.unwrap_or_else(|reason| reason),
             "blocked": blocked.map(|refusal| refusal.message.clone()),
+            "in_gog": policy::gog::has(tool),
             "command": tool.spec.command,
             "class": tool.capability().map_or(tool.risk(), |class| class.name()),
             "may_need": gates.collect::<Vec<_>>(),

@@ -65,6 +65,8 @@ fn explain_gives_the_rule_the_methods_and_the_scopes() {
     let report = rig.run(&words("explain drive_share_file --allow-write --json")).json();
     assert_eq!((&report["offered"], &report["reason"]), (&json!(false), &json!("it needs --allow-share")));
     assert_eq!(report["methods"], json!(["drive.permissions.create (share)"]));
+    assert_eq!(report["in_gog"], false);
+    assert_eq!(rig.run(&words("explain drive_get --json")).json()["in_gog"], true);
     assert_eq!(report["scopes"], json!(["https://www.googleapis.com/auth/drive"]));
     let text = rig.run(&words("explain calendar_create_event --allow-write")).ok();
     assert!(
