@@ -85,13 +85,16 @@ pub async fn ask(call: &Call, requests: &[&Effects]) -> Result<(), Failure> {
     };
     let _paused = call.deadline.pause();
     let (answer, answered) = oneshot::channel();
-    let exchange =
-        async { approver.send(Question { text, answer }).await.is_ok() && answered.await == Ok(true) };
+    let exchange = async {
+        approver.send(Question { text, answer }).await.ok()?;
+        answered.await.ok()
+    };
     match tokio::time::timeout(PATIENCE, exchange).await {
-        Ok(true) => Ok(()),
-        Ok(false) => {
+        Ok(Some(true)) => Ok(()),
+        Ok(Some(false)) => {
             Err(refused("the user declined", "Do not try again or another way unless the user asks."))
         }
+        Ok(None) => Err(refused("the client brought back no answer", "Ask the user before trying again.")),
         Err(_) => Err(refused("nobody answered in time", "Ask the user before trying again.")),
     }
 }

@@ -19,7 +19,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::call::{Caller, Gateway, Progress, lock};
 use crate::catalog::Tool;
-use crate::guard::Question;
+use crate::failure::Failure;
+use crate::guard::{Question, audit};
 use crate::output::Envelope;
 
 /// The key of our one input request.
@@ -59,7 +60,11 @@ pub async fn call(
     };
     let running = match request.request_state {
         Some(handle) => {
-            let (running, answer) = gateway.parked.take(caller.account.key(), handle, tool, &arguments)?;
+            let parked = gateway.parked.take(caller.account.key(), handle, tool, &arguments);
+            let (running, answer) = parked.map_err(|refusal| {
+                audit::not_resumed(gateway, &caller, tool, &refusal);
+                ErrorData::invalid_params(refusal.to_string(), None)
+            })?;
             _ = answer
                 .send(request.input_responses.is_some_and(|inputs| inputs.get(INPUT).is_some_and(is_yes)));
             running
@@ -118,12 +123,14 @@ impl Running {
                         let handle = gateway.parked.add(caller.account.key(), self, answer)?;
                         return Ok(InputRequiredResult::new(Some(inputs.into()), Some(handle)).into());
                     }
-                    let yes = tokio::select! {
-                        result = context.peer.create_elicitation(form(text)) => result.is_ok_and(|result| is_yes(&json!(result))),
-                        () = answer.closed() => false,
-                        () = caller.cancelled.cancelled() => false,
+                    let said = tokio::select! {
+                        result = context.peer.create_elicitation(form(text)) => result.ok(),
+                        () = answer.closed() => None,
+                        () = caller.cancelled.cancelled() => None,
                     };
-                    _ = answer.send(yes);
+                    if let Some(said) = said {
+                        _ = answer.send(is_yes(&json!(said)));
+                    }
                 }
             }
         }
@@ -154,7 +161,7 @@ impl Parked {
         handle: String,
         tool: &Arc<Tool>,
         arguments: &Map<String, Value>,
-    ) -> Result<Paused, ErrorData> {
+    ) -> Result<Paused, Failure> {
         let problem = match lock(&self.0).remove(&(account, handle)) {
             Some(parked) if Arc::ptr_eq(&parked.0.tool, tool) && parked.0.arguments == *arguments => {
                 return Ok(parked);
@@ -162,7 +169,7 @@ impl Parked {
             Some(_) => "the approval was asked for another tool or other arguments",
             None => "this requestState is unknown, used or expired",
         };
-        Err(ErrorData::invalid_params(format!("{problem}, so nothing was done; call again without it"), None))
+        Err(Failure::refused(format!("{problem}, so nothing was done; call again without it")))
     }
 }
 

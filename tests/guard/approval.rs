@@ -171,6 +171,19 @@ fn a_handle_works_once_and_only_for_its_own_arguments() {
             .contains("unknown, used or expired")
     );
     assert_eq!(rig.google.sent_mail().len(), 1);
+    assert_eq!(entries(&rig, "--decision refused").len(), 3);
+}
+
+#[test]
+fn a_client_that_fails_to_ask_is_not_recorded_as_the_user_declining() {
+    let rig = Rig::new();
+    let mut host = older_client(&rig, CONFIRM);
+    let call = host.begin_call("probe_send", sending("a@x.test"));
+    let (asked, error) = (question(&mut host), json!({"code": -32603, "message": "no window"}));
+    host.send_line(json!({"jsonrpc": "2.0", "id": asked["id"], "error": error}).to_string());
+    host.finish_call(call).fails(2, "the client brought back no answer");
+    assert!(entries(&rig, "--decision declined")[0]["reason"].as_str().unwrap().contains("no answer"));
+    assert!(rig.google.writes().is_empty());
 }
 
 #[test]

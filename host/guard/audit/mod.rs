@@ -209,6 +209,12 @@ pub fn not_offered(
     entry.try_to_record(log_of(gateway, &caller));
 }
 
+/// Records a retry whose approval handle is not its own.
+pub fn not_resumed(gateway: &Gateway, caller: &Caller, tool: &Tool, refusal: &Failure) {
+    let entry = Entry::of(caller, tool, &Effects::default(), Decision::Refused).because(refusal);
+    entry.try_to_record(log_of(gateway, caller));
+}
+
 fn stopped(call: &Call, effects: &Effects, decision: Decision, refusal: &Failure) {
     call.refusal_recorded.store(true, Relaxed);
     let entry = Entry::of(&call.caller, &call.tool, effects, decision).because(refusal);
