@@ -43,9 +43,17 @@ pub struct Claims {
     client: String,
     grant: String,
     generation: i64,
-    /// A code's [`binding`].
+    /// Only a code has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    binding: Option<String>,
+    binding: Option<Binding>,
+}
+
+/// What must be the same when a code is asked for and when it is redeemed.
+#[derive(Clone, Serialize, Deserialize)]
+struct Binding {
+    challenge: String,
+    /// The digest of the redirect address.
+    redirect: String,
 }
 
 impl Kind {
@@ -58,9 +66,14 @@ impl Kind {
     }
 }
 
-/// What must be the same when a code is asked for and when it is redeemed.
-fn binding(challenge: &str, redirect_uri: &str) -> String {
-    digest(&format!("{challenge} {redirect_uri}"))
+impl Binding {
+    /// An OAuth 2.0 client repeats its redirect address. OAuth 2.1 drops that, since PKCE does the same job.
+    fn check(&self, params: &Params) -> Result<(), Refusal> {
+        let same = digest(params.require("code_verifier")?) == self.challenge
+            && params.get("redirect_uri").is_none_or(|uri| digest(uri) == self.redirect);
+        let rule = "The code_verifier or redirect_uri is not the one that the code was asked for with.";
+        same.then_some(()).ok_or_else(|| Refusal::bad("invalid_grant", rule))
+    }
 }
 
 pub async fn issue(
@@ -69,13 +82,9 @@ pub async fn issue(
     body: Bytes,
 ) -> Result<Json<Value>, Refusal> {
     let params = Params::parse(&body)?;
-    let (kind, token, presented) = match params.require("grant_type")? {
-        "authorization_code" => {
-            let presented =
-                binding(&digest(params.require("code_verifier")?), params.require("redirect_uri")?);
-            (Kind::Code, params.require("code")?, Some(presented))
-        }
-        "refresh_token" => (Kind::Refresh, params.require("refresh_token")?, None),
+    let (kind, token) = match params.require("grant_type")? {
+        "authorization_code" => (Kind::Code, params.require("code")?),
+        "refresh_token" => (Kind::Refresh, params.require("refresh_token")?),
         _ => return Err(Refusal::bad("unsupported_grant_type", "Use authorization_code or refresh_token.")),
     };
     let client = team.authenticate(&headers, &params).await?;
@@ -83,10 +92,8 @@ pub async fn issue(
     let invalid = |description| Refusal::bad("invalid_grant", description);
     let claims = team.live(kind, token).filter(|claims| claims.client == digest(&client));
     let claims = claims.ok_or_else(|| invalid("It has expired, or is not this client's. Sign in again."))?;
-    if claims.binding != presented {
-        return Err(invalid(
-            "The code_verifier or redirect_uri is not the one that the code was asked for with.",
-        ));
+    if let Some(binding) = &claims.binding {
+        binding.check(&params)?;
     }
     let user = team.holder(&claims).await?.ok_or_else(|| invalid("It has been revoked. Sign in again."))?;
     team.store.keep_client(&client).await?;
@@ -139,7 +146,10 @@ impl Team {
             client: digest(&authorization.client_id),
             grant: unguessable(),
             generation: 0,
-            binding: Some(binding(&authorization.challenge, &authorization.redirect_uri)),
+            binding: Some(Binding {
+                challenge: authorization.challenge.clone(),
+                redirect: digest(&authorization.redirect_uri),
+            }),
         };
         self.store.add_grant(&claims.grant, &user.subject, &authorization.client_name, claims.exp).await?;
         Ok(self.sign(&claims))

@@ -42,6 +42,15 @@ fn a_code_needs_its_own_client_verifier_redirect_and_resource() {
 }
 
 #[test]
+fn an_oauth_2_1_client_redeems_its_code_without_repeating_the_redirect() {
+    let (rig, server) = team(&[]);
+    let app = App::register(&server);
+    let (code, omitted) = (app.code(&rig, &server, ANN), ("redirect_uri", ""));
+    app.redeem(&server, &code, &[omitted, ("code_verifier", &"x".repeat(43))]).is(400, "invalid_grant");
+    app.redeem(&server, &code, &[omitted]).is(200, "access_token");
+}
+
+#[test]
 fn a_code_used_twice_ends_the_tokens_that_it_gave() {
     let (rig, server) = team(&[]);
     let app = App::register(&server);
