@@ -58,10 +58,13 @@ impl Held {
         }
     }
 
-    /// Takes the refresh token of a new sign-in.
+    /// Takes the refresh token of a new sign-in. One that this process saved itself changes nothing.
     pub fn replace(&self, refresh_token: Secret) {
-        lock(&self.grant).refresh_token = refresh_token;
-        *lock(&self.serial) = super::secret::unique_name();
+        let mut grant = lock(&self.grant);
+        if grant.refresh_token != refresh_token {
+            grant.refresh_token = refresh_token;
+            *lock(&self.serial) = super::secret::unique_name();
+        }
     }
 
     pub async fn renew(self: Arc<Self>, issuer: Issuer) -> Result<Tokens, Failure> {

@@ -130,6 +130,16 @@ fn a_revoked_google_grant_gives_a_link_that_mends_the_same_session() {
 }
 
 #[test]
+fn a_refresh_token_that_google_replaces_costs_no_further_refresh() {
+    let (rig, server) = team(&[]);
+    let ann = rig.join(&server, ANN);
+    rig.google.with_oauth(|oauth| oauth.rotate_refresh_tokens = true);
+    rig.google.clear_log();
+    assert_eq!([ann.mailbox(), ann.mailbox(), ann.mailbox()], [ANN; 3]);
+    assert_eq!(rig.google.requests_to("oauth.token").len(), 1);
+}
+
+#[test]
 fn a_scope_left_unticked_can_be_added_by_reconnecting() {
     let (rig, server) = team(&["--services", "gmail"]);
     rig.google.with_oauth(|oauth| oauth.unticked = vec!["gmail.readonly"]);
