@@ -74,6 +74,8 @@ struct Team {
 pub async fn routes(flags: &Flags, gateway: Arc<Gateway>, site: &Arc<Site>) -> Result<(Router, String)> {
     let team = Arc::new(Team::new(flags, gateway, site).await?);
     tokio::spawn(team.clone().sweep());
+    eprintln!("People add {} to their MCP client", team.resource());
+    eprintln!("The OAuth client at Google must list {}{CALLBACK_PATH}", team.base);
     let oauth = Router::new()
         .route(RESOURCE_METADATA, get(|team| resource_metadata(team, "")))
         .route(&format!("{RESOURCE_METADATA}/mcp"), get(|team| resource_metadata(team, "/mcp")))
@@ -166,7 +168,7 @@ fn google_client(settings: &Settings) -> Result<OAuthClient> {
         return Ok(OAuthClient::new(oauth::CLIENT_ID, oauth::CLIENT_SECRET));
     }
     let client = Setup::new(settings)?.client_from_variables()?.map(|client| client.value);
-    client.filter(|client| !client.secret.secret().is_empty()).context(
+    client.filter(|client| !client.lacks_secret()).context(
         "--oauth needs a Google OAuth client of type Web: set GOOGLE_CLIENT_ID and GOOGLE_CLIENT_SECRET, or \
          CREDENTIALS_PATH",
     )

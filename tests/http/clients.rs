@@ -34,6 +34,8 @@ fn discovery_leads_from_the_401_to_the_endpoints_whatever_the_headers_say() {
     );
     assert_eq!(issuer["token_endpoint"], format!("{BASE}/oauth/token"));
     get("/health").is(200, "ok");
+    let log = server.log();
+    assert!(["/mcp", "/oauth/google/callback"].iter().all(|path| log.contains(&format!("{BASE}{path}"))));
 }
 
 #[test]

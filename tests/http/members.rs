@@ -169,7 +169,8 @@ fn calls_in_flight_are_bounded_even_if_their_client_hangs_up() {
     let begin = |id: u32| {
         ann.post(&json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": "gmail_get_profile"}})).open()
     };
-    let started = (0..200).filter(|id| begin(*id).status == 200).count();
-    assert!((1..=32).contains(&started), "{started}");
+    let statuses: Vec<_> = (0..200).map(|id| begin(id).status).collect();
+    let count = |wanted: u16| statuses.iter().filter(|status| **status == wanted).count();
+    assert!((1..=32).contains(&count(200)) && count(200) + count(429) == 200, "{statuses:?}");
     bo.list().send().is(200, "");
 }
