@@ -71,7 +71,14 @@ impl Chooser<'_> {
         if let Some(key) = self.key_from_variables()? {
             return Ok(key);
         }
-        let default = if self.named.is_none() { self.application_default()? } else { None };
+        let default = match self.named.is_none().then(|| self.application_default()) {
+            // Nobody asked for gcloud's file, so it must not keep a server from starting.
+            Some(Err(error)) if variables.get(Var::ApplicationCredentials).is_none() => {
+                tracing::warn!("gcloud's credentials are passed over: {error:#}");
+                None
+            }
+            found => found.transpose()?.flatten(),
+        };
         Ok(default.unwrap_or_else(|| because(self.stored(), "nothing else is configured")))
     }
 

@@ -93,6 +93,20 @@ fn adc_comes_from_the_variable_or_gcloud_and_never_stands_in_for_a_named_account
     named(json!({"type": "external_account"})).fails(2, "authorized_user or service_account");
 }
 
+#[cfg(unix)]
+#[test]
+fn a7_gcloud_credentials_of_another_type_stop_a_server_only_if_adc_was_chosen() {
+    let desk = Desk::new();
+    let file = json!({"type": "impersonated_service_account"});
+    desk.write("user/.config/gcloud/application_default_credentials.json", file.to_string());
+    Finished::of(&mut on_cloud(&desk, "--auth adc --list-tools"))
+        .fails(2, "authorized_user or service_account");
+    let mut host = desk.serve("");
+    assert!(host.log().contains("passed over"));
+    desk.import(ME, BROAD);
+    assert_eq!(mailbox(&mut host), ME);
+}
+
 #[test]
 fn the_metadata_server_is_asked_only_when_adc_is_chosen_and_the_label_selects_no_policy() {
     let desk = Desk::new();
