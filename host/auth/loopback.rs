@@ -30,6 +30,8 @@ pub struct Redirect {
 /// A sign-in whose consent page is ready to be opened.
 pub struct Loopback {
     pub url: String,
+    /// Where Google sends the browser back to.
+    pub redirect_uri: String,
     /// For addresses that arrive some other way than through the listener.
     pub pasted: mpsc::Sender<Redirect>,
     client: OAuthClient,
@@ -51,8 +53,8 @@ impl Loopback {
         // Google compares a Web client's address letter for letter, and parsing may have added a slash.
         let registered =
             ask.client.redirect_uris.iter().flatten().find(|uri| Url::parse(uri).as_ref() == Ok(&address));
-        let (consent, url) =
-            Consent::begin(egress, &ask, registered.map_or(address.as_str(), String::as_str))?;
+        let redirect_uri = registered.map_or(address.as_str(), String::as_str).to_owned();
+        let (consent, url) = Consent::begin(egress, &ask, &redirect_uri)?;
 
         let (pasted, redirects) = mpsc::channel(8);
         let arrived = pasted.clone();
@@ -74,7 +76,7 @@ impl Loopback {
         let stop = CancellationToken::new();
         let serving = axum::serve(listener, pages).with_graceful_shutdown(stop.clone().cancelled_owned());
         let server = (stop.drop_guard(), tokio::spawn(async move { _ = serving.await }));
-        Ok(Self { url, pasted, client: ask.client, consent, redirects, server })
+        Ok(Self { url, redirect_uri, pasted, client: ask.client, consent, redirects, server })
     }
 
     /// Waits for the user, then hands the grant to `keep`. The browser hears of success only after that.

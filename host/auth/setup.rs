@@ -178,8 +178,16 @@ impl Setup {
     /// The OAuth client of this name. Variables come first for the default client, and last for another.
     pub fn oauth_client(&self, index: &Index, name: &str) -> Result<Option<Why<OAuthClient>>> {
         if name == DEFAULT_CLIENT
-            && let Some(client) = self.client_from_variables()?
+            && let Some(mut client) = self.client_from_variables()?
         {
+            // No variable gives a redirect address, but an earlier sign-in may have found one that works.
+            let earlier = index.clients.get(name).filter(|earlier| earlier.id == client.value.id);
+            for uri in earlier.into_iter().flat_map(|earlier| earlier.redirect_uris.iter().flatten()) {
+                let uris = client.value.redirect_uris.get_or_insert_default();
+                if !uris.contains(uri) {
+                    uris.push(uri.clone());
+                }
+            }
             return Ok(Some(client));
         }
         if let Some(client) = index.clients.get(name) {

@@ -54,9 +54,14 @@ fn a_web_client_signs_in_on_its_fixed_port() {
     desk.run("auth login web.json --no-browser").fails(2, "Stop the program that holds the port");
     drop(holder);
 
-    let mut from_variables = desk.host(&format!("auth login --no-browser --port {port}"));
-    from_variables.env("GOOGLE_CLIENT_ID", "web").env("GOOGLE_CLIENT_SECRET", "s");
-    for mut command in [from_variables, desk.host("auth login web.json --no-browser")] {
+    let from_variables = |flags: &str| {
+        let mut command = desk.host(&format!("auth login --no-browser {flags}"));
+        command.env("GOOGLE_CLIENT_ID", "web").env("GOOGLE_CLIENT_SECRET", "s");
+        command
+    };
+    let (with_port, as_hinted) =
+        (from_variables(&format!("--port {port}")), from_variables("--scopes drive"));
+    for mut command in [with_port, as_hinted, desk.host("auth login web.json --no-browser")] {
         let login = Login::start(&mut command);
         desk.consent(&login.url);
         login.finish().ok();

@@ -24,7 +24,7 @@ pub struct Command {
     /// Open no browser: print the address, and take the one it ends at on standard input
     #[arg(long, alias = "manual")]
     no_browser: bool,
-    /// The port of a Web client's redirect address
+    /// The port of a Web client's redirect address. It is remembered
     #[arg(long)]
     port: Option<u16>,
     /// Ask for these scopes instead of those of the tools, keeping what --account already has
@@ -62,9 +62,15 @@ impl Command {
             let name = setup.client_name(&index, Some(&signed_in.email)).value;
             setup.store.add(name, signed_in).await
         };
+        let fixed_redirect = self.port.is_some_and(|port| port != 0).then(|| flow.redirect_uri.clone());
         let entry = flow.finish(&gateway.egress, setup.consent_timeout, keep).await?;
+        let client_id = client.id.clone();
         if self.file.is_some() {
             setup.store.update(|index| index.clients.insert(name, client)).await?;
+        }
+        // Neither the commands in hints nor a sign-in from the chat name a port.
+        if let Some(uri) = fixed_redirect {
+            setup.store.update(move |index| index.prefer_redirect(&client_id, &uri)).await?;
         }
         if self.scopes.is_empty() {
             warn_of_missing_scopes(&gateway, setup, &entry);

@@ -101,6 +101,15 @@ impl Index {
         self.accounts.iter().find(|entry| entry.client == client && entry.email == email)
     }
 
+    /// Has later sign-ins with this OAuth client come back to `uri`.
+    pub fn prefer_redirect(&mut self, client_id: &str, uri: &str) {
+        for client in self.clients.values_mut().filter(|client| client.id == client_id) {
+            let uris = client.redirect_uris.get_or_insert_default();
+            uris.retain(|known| known != uri);
+            uris.insert(0, uri.to_owned());
+        }
+    }
+
     pub fn take(&mut self, client: &str, email: &str) -> Option<Entry> {
         let at = self.accounts.iter().position(|entry| entry.client == client && entry.email == email)?;
         Some(self.accounts.remove(at))
