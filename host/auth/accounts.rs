@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::choose::Chooser;
 use super::credentials::Source;
 use super::setup::{Setup, Why, because};
-use super::{Credentials, tool};
+use super::{Credentials, scopes, tool};
 use crate::call::{Account, Gateway};
 use crate::catalog::{Catalog, Tool, schema};
 use crate::failure::Failure;
@@ -44,8 +44,7 @@ impl Accounts {
                 "resolve account for MCP policy: missing --account"
             );
             let policy = rules.for_account(address.as_deref())?;
-            let mut credentials =
-                Credentials::new(source, policy.scopes(catalog).into_iter().map(str::to_owned).collect());
+            let mut credentials = Credentials::new(source, scopes::needed(&policy, catalog));
             credentials.in_chat = in_chat && stored && policy.offers_newer_tools();
             Ok(because(Account::new(credentials, policy, gateway.files.clone()), why))
         };

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::catalog::Catalog;
 use crate::google::Method;
+use crate::policy::Policy;
 
 pub type Scopes = BTreeSet<String>;
 
@@ -34,6 +36,19 @@ pub fn permits(granted: &Scopes, method: &Method) -> bool {
 pub fn missing<'a>(granted: &Scopes, methods: impl IntoIterator<Item = &'a Method>) -> Scopes {
     let refused = methods.into_iter().filter(|method| !permits(granted, method));
     refused.map(|method| method.scope.to_owned()).collect()
+}
+
+/// What a sign-in under `policy` asks for.
+pub fn needed(policy: &Policy, catalog: &Catalog) -> Scopes {
+    policy.scopes(catalog).into_iter().map(str::to_owned).collect()
+}
+
+/// What to add to `granted` so that every tool that `policy` offers works.
+pub fn missing_under(granted: &Scopes, policy: &Policy, catalog: &Catalog) -> Scopes {
+    // A guard lists a calendar's readers itself, even if no offered tool does.
+    let asked = policy.scopes(catalog);
+    let of_guards = Method::find("calendar.acl.list").filter(|method| asked.contains(&method.scope));
+    missing(granted, policy.offered(catalog).flat_map(|tool| tool.uses.iter().copied()).chain(of_guards))
 }
 
 #[cfg(test)]

@@ -36,5 +36,5 @@ pub(super) fn missing_scopes(account: &Account, catalog: &Catalog) -> Scopes {
             Scopes::new()
         };
     };
-    scopes::missing(&granted, account.policy.offered(catalog).flat_map(|tool| tool.uses.iter().copied()))
+    scopes::missing_under(&granted, &account.policy, catalog)
 }

@@ -32,6 +32,16 @@ fn the_doctor_gives_each_choice_with_its_reason_and_calls_google_only_to_check()
 }
 
 #[test]
+fn a_scope_that_only_a_guard_needs_counts_as_missing() {
+    let desk = Desk::new();
+    let flags = "--allow-write --allow-tool calendar_create_event";
+    desk.login(flags).ok();
+    desk.run(&format!("auth doctor {flags}")).ok();
+    let guarded = desk.run(&format!("auth doctor {flags} --allow-recipient @example.com"));
+    finds(guarded, "--scopes calendar.acls.readonly`");
+}
+
+#[test]
 fn the_check_explains_a_disabled_api_a_wrong_clock_and_an_expired_grant() {
     let desk = Desk::with(&[ME]);
     let check = "auth doctor --check --services gmail";

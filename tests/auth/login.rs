@@ -91,6 +91,12 @@ fn a10_scopes_are_the_least_that_the_offered_tools_need() {
 }
 
 #[test]
+fn flags_that_offer_no_tool_ask_for_no_consent() {
+    let line = "auth login --no-browser --consent-timeout-seconds 1 --allow-tool drive_create_folder";
+    Desk::with(&[ME]).run(line).fails(2, "--allow-write");
+}
+
+#[test]
 fn a10_a_grant_that_could_send_does_not_open_the_sending_tools() {
     let desk = Desk::new();
     desk.login("--services gmail --allow-write").ok();

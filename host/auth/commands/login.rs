@@ -83,7 +83,12 @@ impl Command {
             return Ok(crate::policy::entries(&self.scopes).map(scopes::full).collect());
         }
         let policy = gateway.rules.for_account(account)?;
-        Ok(policy.scopes(&gateway.catalog).into_iter().map(str::to_owned).collect())
+        let needed = scopes::needed(&policy, &gateway.catalog);
+        // Flags that offer no tool would replace a working sign-in with one that allows nothing.
+        if needed.is_empty() && (account.is_some() || !gateway.rules.varies_by_account()) {
+            policy.admit_server(&gateway.catalog)?;
+        }
+        Ok(needed)
     }
 
     fn client(&self, launch: &Launch, setup: &Setup, index: &Index, name: &str) -> Result<OAuthClient> {
@@ -115,8 +120,7 @@ fn warn_of_missing_scopes(gateway: &Gateway, setup: &Setup, entry: &Entry) {
     let (Ok(policy), Some(granted)) = (gateway.rules.for_account(Some(&entry.email)), &entry.scopes) else {
         return;
     };
-    let missing =
-        scopes::missing(granted, policy.offered(&gateway.catalog).flat_map(|tool| tool.uses.iter().copied()));
+    let missing = scopes::missing_under(granted, &policy, &gateway.catalog);
     if !missing.is_empty() {
         let command = setup.login_command(Some(&entry.email), &missing);
         eprintln!("Some tools lack their scope and will fail. To add it, run `{command}`.");
