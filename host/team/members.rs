@@ -50,6 +50,7 @@ pub async fn gate(State(team): State<Arc<Team>>, request: Request, next: Next) -
     let claims = token.and_then(|token| team.live(Kind::Access, token)).ok_or_else(refusal)?;
     let user = team.holder(&claims).await?.ok_or_else(refusal)?;
     team.per_user.admit(&user.subject)?;
+    team.settle(&claims).await?;
     let seat = team.seat(user)?;
     Ok(next.run(seat.receive(request)).await)
 }

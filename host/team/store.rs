@@ -124,13 +124,34 @@ impl Store {
         let trim = format!("DELETE FROM grants WHERE id IN ({stalest})");
         self.database.run(&trim, &[Text(subject), Number(MAX_GRANTS_PER_USER - 1)]).await?;
         let row = [Text(id), Text(subject), Text(client_name), Number(expires_at)];
-        self.database.run("INSERT INTO grants VALUES ($1, $2, $3, 0, $4)", &row).await.map(drop)
+        self.database.run("INSERT INTO grants VALUES ($1, $2, $3, 0, $4, 0)", &row).await.map(drop)
     }
 
     /// Moves a grant past `generation`, and says whether this was the first to do so.
-    pub async fn advance_grant(&self, id: &str, generation: i64, expires_at: i64) -> Result<bool> {
-        let sql = "UPDATE grants SET generation = $2 + 1, expires_at = $3 WHERE id = $1 AND generation = $2 RETURNING id";
-        self.database.run(sql, &[Text(id), Number(generation), Number(expires_at)]).await
+    pub async fn advance_grant(
+        &self,
+        id: &str,
+        generation: i64,
+        expires_at: i64,
+        repeatable_until: i64,
+    ) -> Result<bool> {
+        let sql = "UPDATE grants SET generation = $2 + 1, expires_at = $3, repeatable_until = $4 \
+                   WHERE id = $1 AND generation = $2 RETURNING id";
+        self.database
+            .run(sql, &[Text(id), Number(generation), Number(expires_at), Number(repeatable_until)])
+            .await
+    }
+
+    /// Whether the grant has only just moved past `generation`, and has not been settled since.
+    pub async fn may_repeat(&self, id: &str, generation: i64) -> Result<bool> {
+        let sql = "SELECT id FROM grants WHERE id = $1 AND generation = $2 + 1 AND repeatable_until > $3";
+        self.database.run(sql, &[Text(id), Number(generation), Number(now())]).await
+    }
+
+    /// Notes that the client has the tokens of `generation`.
+    pub async fn settle_grant(&self, id: &str, generation: i64) -> Result<()> {
+        let sql = "UPDATE grants SET repeatable_until = 0 WHERE id = $1 AND generation = $2 AND repeatable_until > 0";
+        self.database.run(sql, &[Text(id), Number(generation)]).await.map(drop)
     }
 
     pub async fn remove_grant(&self, id: &str) -> Result<()> {

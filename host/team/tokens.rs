@@ -1,7 +1,7 @@
 //! Our codes and tokens. Each is signed, and names a grant in the database without which it is nothing.
 //!
 //! A code or refresh token is good for one generation of its grant. Presenting one of an earlier generation shows
-//! that two parties hold it, and ends the grant.
+//! that two parties hold it, and ends the grant. Only a refresh that overlaps the last one is spared.
 
 use std::sync::Arc;
 
@@ -23,6 +23,10 @@ use crate::auth::unguessable;
 use crate::serve::Refusal;
 
 const VERSION: u32 = 1;
+
+/// A client's parallel calls each refresh for themselves, and an answer can be lost. So for this long, or until
+/// the new access token is used, the same refresh gets tokens of the same generation again.
+const OVERLAP_SECONDS: i64 = 30;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -98,7 +102,7 @@ pub async fn issue(
     let user = team.holder(&claims).await?.ok_or_else(|| invalid("It has been revoked. Sign in again."))?;
     team.store.keep_client(&client).await?;
     // Nothing that can fail comes after this, or the client would be left with a spent token.
-    if !team.store.advance_grant(&claims.grant, claims.generation, now() + Kind::Refresh.seconds()).await? {
+    if !team.spend(&claims).await? {
         team.store.remove_grant(&claims.grant).await?;
         tracing::warn!(
             "a code or refresh token of {} was used twice, so that client was signed out",
@@ -164,6 +168,23 @@ impl Team {
     pub(super) async fn holder(&self, claims: &Claims) -> Result<Option<User>> {
         let user = self.store.user_of_grant(&claims.grant).await?;
         Ok(user.filter(|user| self.admission.admits(&user.email, &user.workspace)))
+    }
+
+    /// Takes the first use of a refreshed access token as proof that the refresh has arrived.
+    pub(super) async fn settle(&self, access: &Claims) -> Result<()> {
+        let issued_at = access.exp - Kind::Access.seconds();
+        if access.generation > 1 && now() <= issued_at + OVERLAP_SECONDS {
+            self.store.settle_grant(&access.grant, access.generation).await?;
+        }
+        Ok(())
+    }
+
+    /// Says whether this code or refresh token was still good for the next generation.
+    async fn spend(&self, claims: &Claims) -> Result<bool> {
+        let repeatable_until = if claims.kind == Kind::Refresh { now() + OVERLAP_SECONDS } else { 0 };
+        let (id, expires_at) = (&claims.grant, now() + Kind::Refresh.seconds());
+        Ok(self.store.advance_grant(id, claims.generation, expires_at, repeatable_until).await?
+            || self.store.may_repeat(id, claims.generation).await?)
     }
 
     fn sign(&self, claims: &Claims) -> String {

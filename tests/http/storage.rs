@@ -15,7 +15,7 @@ pub fn on_disk(rig: &Rig) -> String {
     files.map(|file| String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).into_owned()).collect()
 }
 
-fn database(rig: &Rig) -> Connection {
+pub fn database(rig: &Rig) -> Connection {
     Connection::open(rig.home().join("data/team/team.db")).unwrap()
 }
 

@@ -76,6 +76,26 @@ fn a_refresh_token_rotates_and_its_reuse_ends_that_grant_alone() {
 }
 
 #[test]
+fn refreshes_that_overlap_both_succeed_but_a_late_or_older_one_is_reuse() {
+    let (rig, server) = team(&[]);
+    let app = App::register(&server);
+    let refreshed = |tokens: &Tokens| Tokens::of(&app.refresh(&server, &tokens.refresh));
+    let first = app.sign_in(&rig, &server, ANN);
+    let (one, other) = (refreshed(&first), refreshed(&first));
+    assert!(works(&server, &one.access) && works(&server, &other.access));
+    let third = refreshed(&other);
+    app.refresh(&server, &first.refresh).is(400, "used before");
+    assert!(!works(&server, &third.access));
+
+    let first = app.sign_in(&rig, &server, ANN);
+    let second = refreshed(&first);
+    let half_a_minute_later = "UPDATE grants SET repeatable_until = repeatable_until - 30";
+    crate::storage::database(&rig).execute(half_a_minute_later, []).unwrap();
+    app.refresh(&server, &first.refresh).is(400, "used before");
+    assert!(!works(&server, &second.access));
+}
+
+#[test]
 fn a_token_is_good_only_for_its_time_purpose_audience_and_key() {
     let rig = Rig::new();
     let server = Served::start(rig.team(&[]).envs(KEYS));

@@ -96,10 +96,15 @@ fn interop_two_replicas_share_one_sign_in_and_survive_the_death_of_either_part()
     let mut client = one.mcp(&tokens.access).initialized(json!({}));
     assert_eq!(client.mailbox(), ANN);
 
-    let raced = app.sign_in(&rig, &one, ANN);
-    let mut statuses = together([&one, &other], |replica| app.refresh(replica, &raced.refresh).status);
+    let code = app.code(&rig, &one, ANN);
+    let mut statuses = together([&one, &other], |replica| app.redeem(replica, &code, &[]).status);
     statuses.sort();
     assert_eq!(statuses, [200, 400]);
+
+    let raced = app.sign_in(&rig, &one, ANN);
+    let [renewed, _] = together([&one, &other], |replica| Tokens::of(&app.refresh(replica, &raced.refresh)));
+    one.mcp(&renewed.access).list().send().is(200, "");
+    app.refresh(&other, &raced.refresh).is(400, "used before");
 
     drop(one);
     client.address.clone_from(&other.address);

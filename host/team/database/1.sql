@@ -32,6 +32,7 @@ CREATE TABLE grants (
     subject TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
     client_name TEXT NOT NULL,
     generation BIGINT NOT NULL,
-    expires_at BIGINT NOT NULL
+    expires_at BIGINT NOT NULL,
+    repeatable_until BIGINT NOT NULL -- until when the refresh that began this generation may come again
 );
 CREATE INDEX grants_by_subject ON grants (subject);
