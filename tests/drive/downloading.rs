@@ -1,8 +1,11 @@
 use std::fs;
+use std::io::{Cursor, Write};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use gatehouse_harness::{Fault, Rig, is_marked, json};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use crate::support::Desk;
 
@@ -55,6 +58,20 @@ fn as_text_reads_a_pdf_and_refuses_a_picture() {
     assert!(quote["text"].as_str().unwrap().contains("This quote holds for 30 days."));
     let picture = desk.upload(json!({"name": "a.png"}), "image/png", b"\x89PNG".into());
     desk.call("download_file", json!({"file_id": picture, "as_text": true})).fails(1, "leave out as_text");
+}
+
+#[test]
+fn as_text_reads_a_docx_from_word_on_the_desktop_or_the_web() {
+    let mut desk = Desk::new();
+    for part in ["word/document.xml", "word/document2.xml"] {
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        archive.start_file(part, SimpleFileOptions::default()).unwrap();
+        archive.write_all(b"<w:body><w:p><w:t>One</w:t></w:p><w:p><w:t>Two</w:t></w:p></w:body>").unwrap();
+        let bytes = archive.finish().unwrap().into_inner();
+        let file = desk.upload(json!({"name": "a.docx"}), "application/octet-stream", bytes);
+        let read = desk.call("download_file", json!({"file_id": file, "as_text": true})).ok();
+        assert_eq!(read["text"], "One\nTwo", "{part}");
+    }
 }
 
 #[test]

@@ -13,7 +13,8 @@ const DAMAGED: Error = Error::Damaged("DOCX");
 pub fn text(bytes: &[u8]) -> Result<String, Error> {
     let mut archive = archive::open(bytes, "DOCX")?;
     let mut text = String::new();
-    let body = archive.by_name("word/document.xml").or(Err(DAMAGED))?;
+    let name = archive.file_names().filter(|name| is_body(name)).min().ok_or(DAMAGED)?.to_owned();
+    let body = archive.by_name(&name).or(Err(DAMAGED))?;
     read_part(BufReader::new(body), &mut text).or(Err(DAMAGED))?;
     for name in ["word/footnotes.xml", "word/endnotes.xml"] {
         if let Ok(notes) = archive.by_name(name) {
@@ -21,6 +22,12 @@ pub fn text(bytes: &[u8]) -> Result<String, Error> {
         }
     }
     Ok(text.trim_end().to_owned())
+}
+
+/// Word for the web numbers the part, as in `document2.xml`.
+fn is_body(name: &str) -> bool {
+    let stem = name.strip_suffix(".xml").unwrap_or_default();
+    stem.trim_end_matches(|letter: char| letter.is_ascii_digit()) == "word/document"
 }
 
 fn read_part(xml: impl BufRead, text: &mut String) -> quick_xml::Result<()> {
