@@ -81,6 +81,16 @@ fn a_threads_link_selects_the_account() {
 }
 
 #[test]
+fn the_link_in_the_browsers_address_bar_names_its_thread() {
+    let (rig, mut host) = start();
+    let id = rig.google.add_mail(mail("Plan"));
+    rig.google.with_account(|account| account.gmail.messages[0].thread_id = "18c2f0a1b2c3d4e5".into());
+    let link = "https://mail.google.com/mail/u/0/#inbox/FMfcgzGwHxsbXvPkwHGGSSPpbCtxrGzk";
+    let read = host.call("gmail_get_thread", json!({"thread_id": link})).ok();
+    assert_eq!(column(&read["thread"]["messages"], "id"), [&*id]);
+}
+
+#[test]
 fn a_missing_or_unusable_id_says_what_to_do() {
     let (_rig, mut host) = start();
     host.call("gmail_get_message", json!({"message_id": "abc123"})).fails(5, "Check its id");

@@ -18,24 +18,6 @@ pub fn decode(data: &str) -> Result<Vec<u8>> {
     BASE64.decode(data).map_err(|_| Error::upstream("Gmail sent content that is not base64"))
 }
 
-/// The id in a Gmail link; anything else is taken as an id already.
-pub fn id(id_or_link: &str) -> Result<String> {
-    let text = id_or_link.trim();
-    let Some(link) = text.trim_start_matches("https://").strip_prefix("mail.google.com/") else {
-        return Ok(text.to_owned());
-    };
-    let link = percent_encoding::percent_decode_str(link).decode_utf8_lossy();
-    let id_in = |piece: &str| match piece.split_once("-f:") {
-        Some((_, decimal)) => decimal.parse::<u64>().ok().map(|number| format!("{number:x}")),
-        None => ((15..=16).contains(&piece.len()) && piece.bytes().all(|byte| byte.is_ascii_hexdigit()))
-            .then(|| piece.to_ascii_lowercase()),
-    };
-    link.rsplit(['/', '#', '?', '&', '=']).find_map(id_in).ok_or_else(|| {
-        Error::usage("this Gmail link holds no id that the API accepts")
-            .with_hint("Find the message with gmail_search and pass its id.")
-    })
-}
-
 pub fn get_message(id: &str, format: &str) -> Request<'static> {
     Request::google("gmail.users.messages.get").param("id", id).param("format", format)
 }
@@ -141,23 +123,6 @@ pub fn rfc3339(milliseconds: &str, zone: &TimeZone) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_gmail_link_stands_for_its_id() {
-        for link in [
-            " 18c2f0a1b2c3d4e5 ",
-            "https://mail.google.com/mail/u/0/#inbox/18c2f0a1b2c3d4e5",
-            "mail.google.com/mail/u/1/#search/a+b/18C2F0A1B2C3D4E5?projector=1",
-            "https://mail.google.com/mail/?view=pt&th=18c2f0a1b2c3d4e5&ik=0123456789",
-            &format!(
-                "https://mail.google.com/mail/u/0/?view=om&permmsgid=msg-f%3A{}",
-                0x18c2f0a1b2c3d4e5_u64
-            ),
-        ] {
-            assert_eq!(id(link).unwrap(), "18c2f0a1b2c3d4e5", "{link}");
-        }
-        assert!(id("https://mail.google.com/mail/u/0/#inbox/FMfcgzGxSbrXkqTvLmNp").is_err());
-    }
 
     #[test]
     fn g4_base64_decodes_with_and_without_padding() {

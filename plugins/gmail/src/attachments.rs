@@ -5,6 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, args, context, drive, files, json, output};
 
 use crate::api::{self, Answers};
+use crate::link;
 use crate::message::{self, Content, Message, Part};
 use crate::tools::{DownloadAttachmentArgs, SaveAttachmentArgs};
 
@@ -38,7 +39,7 @@ impl File {
 
     /// The attachment with this id or index.
     pub fn fetch(message_id: &str, attachment: &str) -> Result<Self> {
-        let (message_id, attachment) = (api::id(message_id)?, attachment.trim());
+        let (message_id, attachment) = (link::id(message_id)?, attachment.trim());
         let request = api::get_message(&message_id, "full");
         if let Ok(index) = attachment.parse::<u16>() {
             let message: Message = request.send_json()?;

@@ -8,6 +8,7 @@ mod attachments;
 mod compose;
 mod filters;
 mod labels;
+mod link;
 mod message;
 mod organise;
 mod read;

@@ -2,9 +2,9 @@
 
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, fetch_all, json};
 
-use crate::api;
 use crate::labels::{self, Change};
 use crate::tools::{MessagesArgs, ModifyMessagesArgs, ModifyThreadArgs};
+use crate::{api, link};
 
 pub fn modify_messages(args: ModifyMessagesArgs) -> Result<Value> {
     let ids = ids("message_ids", &args.message_ids)?;
@@ -41,7 +41,7 @@ pub fn delete(args: MessagesArgs) -> Result<Value> {
 /// With extra threads each succeeds or fails alone, and the call fails only if all do.
 pub fn modify_thread(args: ModifyThreadArgs) -> Result<Reply> {
     let extra = ids("extra_thread_ids", &args.extra_thread_ids.unwrap_or_default())?;
-    let ids = [vec![api::id(&args.thread_id)?], extra].concat();
+    let ids = [vec![link::id(&args.thread_id)?], extra].concat();
     let change = Change::resolve(args.add_labels, args.remove_labels)?.required()?;
     let request = |id| {
         Request::google("gmail.users.threads.modify")
@@ -93,5 +93,5 @@ fn ids(argument: &str, given: &[String]) -> Result<Vec<String>> {
     if let Some(index) = given.iter().position(|id| id.trim().is_empty()) {
         return Err(Error::invalid_arguments(format!("{argument}[{index}] must not be empty")));
     }
-    given.iter().map(|id| api::id(id)).collect()
+    given.iter().map(|id| link::id(id)).collect()
 }

@@ -5,10 +5,10 @@ use gatehouse_sdk::{Error, Request, Result, Value, args, files};
 use mail_parser::MessageParser;
 
 use super::mime;
-use crate::api;
 use crate::attachments::File;
 use crate::message::{Message, Part};
 use crate::tools::Attachment;
+use crate::{api, link};
 
 /// Gmail's limit on a message's files, before encoding.
 const MAX_TOTAL_BYTES: u32 = 25 << 20;
@@ -83,7 +83,7 @@ fn load(entry: &Attachment, used: u64) -> Result<File> {
         let message_id = args::given(&entry.message_id).unwrap_or_default();
         match args::given(&entry.attachment_id) {
             Some(id) => File::fetch(message_id, id)?,
-            None => whole_message(&api::id(message_id)?)?,
+            None => whole_message(&link::id(message_id)?)?,
         }
     };
     let mut file = file.renamed(&entry.filename);

@@ -6,9 +6,9 @@ use gatehouse_sdk::{Error, Request, Result, Value, args};
 
 use super::mime::{Outgoing, Threading};
 use super::senders::Senders;
-use crate::api;
 use crate::message::address::Mailbox;
 use crate::message::{Message, html};
+use crate::{api, link};
 
 /// What the caller named to reply to.
 pub enum Target {
@@ -23,8 +23,8 @@ impl Target {
                 return Err(Error::usage("use only one of --reply-to-message-id or --thread-id")
                     .with_hint("reply_to_message_id alone also sets the thread."));
             }
-            (Some(id), None) => Some(Self::Message(api::id(id)?)),
-            (None, Some(id)) => Some(Self::Thread(api::id(id)?)),
+            (Some(id), None) => Some(Self::Message(link::id(id)?)),
+            (None, Some(id)) => Some(Self::Thread(link::id(id)?)),
             (None, None) => None,
         })
     }

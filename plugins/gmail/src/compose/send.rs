@@ -6,6 +6,7 @@ use super::mime::Outgoing;
 use super::senders::{self, Senders};
 use super::{Letter, files, reply};
 use crate::api::{self, Answers};
+use crate::link;
 use crate::message::{Message, load_bodies};
 use crate::tools::{DraftArgs, ForwardMessageArgs, SendMessageArgs};
 
@@ -25,7 +26,7 @@ pub fn message(args: SendMessageArgs) -> Result<Reply> {
 }
 
 pub fn forward(args: ForwardMessageArgs) -> Result<Value> {
-    let id = api::id(&args.message_id)?;
+    let id = link::id(&args.message_id)?;
     let whole = args.as_attachment == Some(true);
     if whole && !args.include_attachments {
         return Err(Error::usage("as_attachment sends the original whole, attachments included")

@@ -6,13 +6,14 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use super::fit;
 use super::view::{self, View};
 use crate::api::{self, Answers};
+use crate::link;
 use crate::message::{self, Message};
 use crate::tools::{Format, GetDraftArgs, GetMessageArgs, GetThreadArgs};
 
 pub fn message(args: GetMessageArgs) -> Result<Reply> {
     let view = View::new(args.sanitize_content, args.keep_links, &args.headers)?;
     let format = format_name(args.format, &view)?;
-    let resource: Value = api::get_message(&api::id(&args.message_id)?, format)
+    let resource: Value = api::get_message(&link::id(&args.message_id)?, format)
         .params("metadataHeaders", view.header_names.iter().filter(|_| format == "metadata"))
         .send_json()?;
     if format == "raw" {
@@ -44,7 +45,7 @@ pub fn draft(args: GetDraftArgs) -> Result<Reply> {
 pub fn thread(args: GetThreadArgs) -> Result<Reply> {
     let view = View::new(args.sanitize_content, args.keep_links, &None)?;
     let format = format_name(args.format, &view)?;
-    let id = api::id(&args.thread_id)?;
+    let id = link::id(&args.thread_id)?;
     let with_url = args.include_url == Some(true);
     let account = context::account();
     let asks_address = with_url && args.account_index.is_none() && account.is_none();
