@@ -123,6 +123,18 @@ fn m11_a_long_body_is_cut_between_characters_and_can_be_read_to_its_end() {
 }
 
 #[test]
+fn m11_a_cut_body_names_the_rendering_that_its_offset_is_for() {
+    let rig = Rig::new();
+    let body = "See https://example.com/a\n".repeat(400);
+    let id = rig.google.add_mail(Mail::new(ANN, "Long", &body));
+    let mut host = rig.start(&["--max-output-bytes", "6000"]);
+    let found = host.call("gmail_search", json!({"query": "long", "include_body": true}));
+    assert!(found.stderr().contains("sanitize_content=false and keep_links=false"), "{}", found.stderr());
+    let read = host.call("gmail_get_thread", json!({"thread_id": id, "keep_links": true}));
+    assert!(read.stderr().contains("sanitize_content=true and keep_links=true"), "{}", read.stderr());
+}
+
+#[test]
 fn m11_a_long_thread_keeps_its_newest_messages_and_names_the_rest() {
     let rig = Rig::new();
     let first = rig.google.add_mail(mail("Plan"));

@@ -2,20 +2,26 @@
 
 use gatehouse_sdk::{Reply, Value, output};
 
+use super::view::View;
+
 /// Messages are left out rather than having their bodies cut shorter than this many bytes.
 const SHORTEST_BODY: usize = 500;
 
 const NO_DATA: &str = "The payload's base64 data is left out to fit the output limit; body has the text.";
-const CUT: &str = "[output truncated] For the rest of a body marked truncated, call gmail_get_message with \
-                   its message id, offset set to nextOffset, and the same sanitize_content and keep_links.";
 const OMITTED: &str =
     "[output truncated] The messages in omittedIds did not fit. Read them with gmail_get_message.";
 
-/// The result that `wrap` makes of `rows`, whose bodies begin `offset` bytes into their text.
+/// The result that `wrap` makes of `rows`, whose bodies begin `offset` bytes into their text in `view`.
 ///
 /// Payload data goes first. Then the longest bodies are cut, and then the last rows give way to a list of
 /// their ids in the object at the JSON pointer `holder`.
-pub fn rows(mut rows: Vec<Value>, offset: usize, wrap: impl Fn(Vec<Value>) -> Value, holder: &str) -> Reply {
+pub fn rows(
+    mut rows: Vec<Value>,
+    view: &View,
+    offset: usize,
+    wrap: impl Fn(Vec<Value>) -> Value,
+    holder: &str,
+) -> Reply {
     let whole = wrap(rows.clone());
     if output::fits(&whole) {
         return whole.into();
@@ -45,7 +51,13 @@ pub fn rows(mut rows: Vec<Value>, offset: usize, wrap: impl Fn(Vec<Value>) -> Va
         length = tried;
         build(count, length)
     });
-    let notes = [(stripped, NO_DATA), (length < longest, CUT), (count < rows.len(), OMITTED)];
+    // The tools differ in their defaults, and an offset holds for one rendering only.
+    let cut = format!(
+        "[output truncated] For the rest of a body marked truncated, call gmail_get_message with its message \
+         id, offset set to nextOffset, sanitize_content={} and keep_links={}.",
+        view.sanitise, view.keep_links
+    );
+    let notes = [(stripped, NO_DATA), (length < longest, cut.as_str()), (count < rows.len(), OMITTED)];
     Reply::new(result).warn(notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)))
 }
 

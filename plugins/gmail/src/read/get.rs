@@ -24,10 +24,10 @@ pub fn message(args: GetMessageArgs) -> Result<Reply> {
     let (offset, rest) = api::from_offset(&body, args.offset)?;
     if view.sanitise {
         let row = view.clean(&message, rest);
-        return Ok(fit::rows(vec![row], offset, |rows| json!({"message": rows[0]}), ""));
+        return Ok(fit::rows(vec![row], &view, offset, |rows| json!({"message": rows[0]}), ""));
     }
     let row = detailed(json!({"message": resource}), &message, rest, &view);
-    Ok(fit::rows(vec![row], offset, |mut rows| rows.remove(0), ""))
+    Ok(fit::rows(vec![row], &view, offset, |mut rows| rows.remove(0), ""))
 }
 
 pub fn draft(args: GetDraftArgs) -> Result<Reply> {
@@ -39,7 +39,7 @@ pub fn draft(args: GetDraftArgs) -> Result<Reply> {
     }
     let message = with_body(&draft["message"])?;
     let row = detailed(draft, &message, &view.body(&message)?, &view);
-    Ok(fit::rows(vec![row], 0, |rows| json!({"draft": rows[0]}), ""))
+    Ok(fit::rows(vec![row], &view, 0, |rows| json!({"draft": rows[0]}), ""))
 }
 
 pub fn thread(args: GetThreadArgs) -> Result<Reply> {
@@ -85,7 +85,7 @@ pub fn thread(args: GetThreadArgs) -> Result<Reply> {
     };
     // Newest first, so that the oldest give way if not all fit.
     let rows = messages.iter().zip(resources).rev().map(row).collect::<Result<_>>()?;
-    Ok(fit::rows(rows, 0, |rows| wrap(rows.into_iter().rev().collect()), "/thread"))
+    Ok(fit::rows(rows, &view, 0, |rows| wrap(rows.into_iter().rev().collect()), "/thread"))
 }
 
 fn format_name(format: Option<Format>, view: &View) -> Result<&'static str> {

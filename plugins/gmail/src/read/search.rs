@@ -71,7 +71,7 @@ pub fn run(args: SearchArgs) -> Result<Reply> {
         Ok(api::without_empty(row))
     };
     let rows = hits.iter().map(row).collect::<Result<_>>()?;
-    Ok(fit::rows(rows, 0, |rows| list::result("messages", &rows, &page.token), ""))
+    Ok(fit::rows(rows, &view, 0, |rows| list::result("messages", &rows, &page.token), ""))
 }
 
 /// A Date header in `zone`, or as it was sent if it is no date.

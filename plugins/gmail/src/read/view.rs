@@ -10,7 +10,7 @@ const SNIPPET_CHARS: usize = 200;
 /// How the caller wants messages shown.
 pub struct View {
     pub sanitise: bool,
-    keep_links: bool,
+    pub keep_links: bool,
     pub header_names: Vec<String>,
 }
 
