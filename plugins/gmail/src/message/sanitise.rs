@@ -38,14 +38,18 @@ fn without_urls(mut rest: &str) -> String {
         };
         if let Some(start) = scheme_at("https").or_else(|| scheme_at("http")) {
             text.extend([&before[..start], "[url removed]"]);
-            rest = after
-                .trim_start_matches(|letter: char| !letter.is_whitespace() && !"\"'`<>])".contains(letter));
+            rest = after.trim_start_matches(|letter: char| !ends_url(letter));
         } else {
             text.extend([before, "://"]);
             rest = after;
         }
     }
     text + rest
+}
+
+/// Chinese and Japanese have no spaces, so their punctuation is all that parts a URL from the next sentence.
+fn ends_url(letter: char) -> bool {
+    letter.is_whitespace() || "\"'`<>])、。，；！？（）「」『』【】《》".contains(letter)
 }
 
 #[cfg(test)]
@@ -60,6 +64,14 @@ mod tests {
             "See (HTTPS://a.example/x?y=1) &amp; h\u{200b}ttp://b.example \r\n\r\n\r\n\r\n  ftp://c\u{e0041}";
         assert_eq!(escaped_text(source, false), "See ([url removed]) & [url removed]\n\n  ftp://c");
         assert_eq!(text("https://a.example/?id=41&p=91", true), "https://a.example/?id=41&p=91");
+    }
+
+    #[test]
+    fn a_url_does_not_take_the_rest_of_a_line_without_spaces() {
+        assert_eq!(
+            text("请看https://a.example/文件，周五前回复。", false),
+            "请看[url removed]，周五前回复。"
+        );
     }
 
     proptest! {
