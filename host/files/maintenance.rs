@@ -83,10 +83,17 @@ struct Found {
     time: Timestamp,
 }
 
+#[derive(Default)]
+struct Selection {
+    files: Vec<Found>,
+    /// The files and folders that were passed over, each with the cause.
+    failed: Vec<Value>,
+}
+
 fn info(call: &Call, arguments: &Map<String, Value>) -> Result<Reply, Failure> {
-    let files = select(call, |_, _, _| Ok(true))?;
+    let selection = select(call, |_, _, _| Ok(true))?;
     let most = arguments.get("max").and_then(Value::as_f64).unwrap_or_default();
-    Ok(summary(call, &files, most as usize).into())
+    Ok(summary(call, selection, most as usize).into())
 }
 
 fn cleanup(call: &Call, arguments: &Map<String, Value>) -> Result<Reply, Failure> {
@@ -94,31 +101,27 @@ fn cleanup(call: &Call, arguments: &Map<String, Value>) -> Result<Reply, Failure
     let hours = arguments.get("older_than_hours").and_then(Value::as_f64);
     let needle = arguments.get("name_contains").and_then(Value::as_str).unwrap_or_default().to_lowercase();
     let now = Timestamp::now();
-    let mut failed = Vec::new();
-    let files = select(call, |folder, entry, path| {
+    let selection = select(call, |folder, entry, path| {
         let kept = path.split_once('/').is_some_and(|(top, _)| top.eq_ignore_ascii_case(KEEP));
         let age_in_hours = now.duration_since(entry.modified).as_secs_f64() / 3600.0;
         let chosen = !kept
             && hours.is_none_or(|hours| age_in_hours > hours)
             && entry.name.to_lowercase().contains(&needle);
-        if chosen
-            && !previewing
-            && let Err(error) = folder.place.require()?.remove_file(&entry.name)
-        {
-            failed.push(json!({"name": path, "error": cannot("delete", path, error).message}));
-            return Ok(false);
+        if chosen && !previewing {
+            folder
+                .place
+                .require()?
+                .remove_file(&entry.name)
+                .map_err(|error| cannot("delete", path, error))?;
         }
         Ok(chosen)
     })?;
-    let mut result = summary(call, &files, MOST_LISTED);
+    let mut result = summary(call, selection, MOST_LISTED);
     result["dry_run"] = previewing.into();
-    if !failed.is_empty() {
-        result["failed"] = failed.into();
-    }
     Ok(result.into())
 }
 
-fn summary(call: &Call, files: &[Found], most: usize) -> Value {
+fn summary(call: &Call, Selection { files, failed }: Selection, most: usize) -> Value {
     let mut summary = json!({
         "path": call.account().files.first_root().to_string_lossy(),
         "count": files.len(),
@@ -128,6 +131,9 @@ fn summary(call: &Call, files: &[Found], most: usize) -> Value {
     if files.len() > most {
         summary["truncated"] = true.into();
     }
+    if !failed.is_empty() {
+        summary["failed"] = failed.into();
+    }
     summary
 }
 
@@ -135,38 +141,62 @@ fn summary(call: &Call, files: &[Found], most: usize) -> Value {
 fn select(
     call: &Call,
     mut choose: impl FnMut(&Folder, &Entry, &str) -> Result<bool, Failure>,
-) -> Result<Vec<Found>, Failure> {
-    let mut found = Vec::new();
-    walk(&mut Scope::of(call).folder(".", Access::Read)?, "", &mut |folder, entry, name| {
+) -> Result<Selection, Failure> {
+    let mut selection = Selection::default();
+    let mut root = Scope::of(call).folder(".", Access::Read)?;
+    let entries = root.entries()?;
+    selection.walk(call, &mut root, &entries, "", &mut choose)?;
+    selection.files.sort_by_key(|file| file.time);
+    Ok(selection)
+}
+
+impl Selection {
+    /// An entry fails alone: an error would hide what a cleanup has deleted so far.
+    fn walk(
+        &mut self,
+        call: &Call,
+        folder: &mut Folder,
+        entries: &[Entry],
+        prefix: &str,
+        choose: &mut impl FnMut(&Folder, &Entry, &str) -> Result<bool, Failure>,
+    ) -> Result<(), Failure> {
+        for entry in entries.iter().filter(|entry| entry.refusal.is_none()) {
+            self.check_limits(call)?;
+            let name = format!("{prefix}{}", entry.name);
+            if entry.is_folder {
+                let opened = folder.open_folder(&entry.name, false);
+                match opened.and_then(|inner| inner.entries().map(|below| (inner, below))) {
+                    Ok((mut inner, below)) => {
+                        self.walk(call, &mut inner, &below, &format!("{name}/"), choose)?
+                    }
+                    Err(failure) => self.fail(&name, &failure),
+                }
+                continue;
+            }
+            match choose(folder, entry, &name) {
+                Ok(true) => {
+                    let (size, time) = (entry.size, entry.modified);
+                    self.files.push(Found { name, size, modified: format!("{time:.0}"), time });
+                }
+                Ok(false) => {}
+                Err(failure) => self.fail(&name, &failure),
+            }
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, name: &str, failure: &Failure) {
+        self.failed.push(json!({"name": name, "error": failure.message}));
+    }
+
+    fn check_limits(&self, call: &Call) -> Result<(), Failure> {
         if call.caller.cancelled.is_cancelled() || call.deadline.remaining().is_zero() {
             return Err(Failure::internal("the call has ended"));
         }
-        if found.len() == MAX_FILES {
+        if self.files.len() + self.failed.len() >= MAX_FILES {
             return Err(Failure::usage(format!("the directory holds more than {MAX_FILES} files"))
                 .with_hint("Give the server a directory of its own as its first --file-root."));
         }
-        if choose(folder, entry, &name)? {
-            let (size, time) = (entry.size, entry.modified);
-            found.push(Found { name, size, modified: format!("{time:.0}"), time });
-        }
         Ok(())
-    })?;
-    found.sort_by_key(|file| file.time);
-    Ok(found)
-}
-
-fn walk(
-    folder: &mut Folder,
-    prefix: &str,
-    visit: &mut impl FnMut(&Folder, &Entry, String) -> Result<(), Failure>,
-) -> Result<(), Failure> {
-    for entry in folder.entries()?.iter().filter(|entry| entry.refusal.is_none()) {
-        let path = format!("{prefix}{}", entry.name);
-        if entry.is_folder {
-            walk(&mut folder.open_folder(&entry.name, false)?, &format!("{path}/"), visit)?;
-        } else {
-            visit(folder, entry, path)?;
-        }
     }
-    Ok(())
 }

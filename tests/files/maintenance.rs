@@ -72,3 +72,13 @@ fn cleanup_spares_keep_protected_files_and_what_lies_behind_a_link() {
     assert_eq!(desk.start(&FULL).call("files_cleanup", json!({"dry_run": false})).ok()["count"], 3);
     assert!(outside.exists() && desk.root.join("token").exists() && desk.root.join("keep/old.pdf").exists());
 }
+
+#[test]
+fn a_folder_that_cannot_be_opened_fails_alone() {
+    let desk = cluttered();
+    // Deeper than one call may hold folders open.
+    let buried = desk.rig.write(&format!("root/{}a.txt", "d/".repeat(260)), "");
+    let result = desk.start(&FULL).call("files_cleanup", json!({"dry_run": false})).ok();
+    assert_eq!(listed(&result), ["inner/Old.PDF", "old.txt", "new.pdf"]);
+    assert!(result["failed"][0]["error"].as_str().unwrap().contains("limit of 256") && buried.exists());
+}
