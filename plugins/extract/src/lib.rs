@@ -7,6 +7,7 @@
 
 mod archive;
 mod docx;
+mod drawing;
 mod pdf;
 mod xlsx;
 
@@ -23,7 +24,7 @@ pub enum Error {
     Unsupported,
     /// Not a well-formed file of the named kind.
     Damaged(&'static str),
-    /// A PDF that needs a password.
+    /// A PDF that needs a password, or is encrypted with AES.
     Encrypted,
     /// A PDF of pictures alone.
     NoText,
@@ -36,7 +37,7 @@ impl fmt::Display for Error {
         match self {
             Self::Unsupported => f.write_str("the file is not a PDF, DOCX, XLSX or UTF-8 text file"),
             Self::Damaged(kind) => write!(f, "the {kind} file is damaged or protected by a password"),
-            Self::Encrypted => f.write_str("the PDF is protected by a password"),
+            Self::Encrypted => f.write_str("the PDF is encrypted, with a password or against editing"),
             Self::NoText => f.write_str("the PDF holds no text and may be a scan"),
             Self::TooLarge => {
                 write!(f, "the file unzips to more than the limit of {} MB", MAX_UNZIPPED_BYTES / 1_000_000)
