@@ -64,6 +64,29 @@ fn markdown_reads_back_as_it_was_written() {
 }
 
 #[test]
+fn a_numbered_list_counts_on_after_an_interruption() {
+    let mut desk = Desk::new();
+    let text = "1. a\n2. b\n\n```\ncode\n```\n\n3. c\n\n- d\n\n4. **e**\n\n## f\n\n1. g\n";
+    let outcome = desk.call("write", json!({"text": text, "markdown": true}));
+    assert!(!outcome.stderr().contains("starting number"));
+    let lists: Vec<_> = desk.all("listId").iter().map(|bullet| bullet["listId"].clone()).collect();
+    let in_first: Vec<_> = lists.iter().map(|list| *list == lists[0]).collect();
+    assert_eq!(in_first, [true, true, true, false, true, false]);
+    assert_eq!(desk.markdown(), text);
+}
+
+#[test]
+fn a_starting_number_that_is_lost_draws_a_warning() {
+    let mut desk = Desk::new();
+    for before in ["", "1. a\n\n| b |\n| --- |\n\n", "1. a\n\n```\n\tb\n```\n\n", "1. a\n2. b\n\nc\n\n"] {
+        let text = format!("{before}2. z\n");
+        let outcome = desk.call("write", json!({"text": text, "markdown": true, "replace": true}));
+        assert!(outcome.stderr().contains("1 numbered lists now count from 1"), "{text}");
+        assert_eq!(desk.markdown(), format!("{before}1. z\n"));
+    }
+}
+
+#[test]
 fn new_text_does_not_inherit_from_the_old() {
     let mut desk = Desk::new();
     for ending in ["# **head**", "- *item*", "> `quote`", "```\ncode\n```", "---", "| a |\n| --- |"] {

@@ -3,6 +3,8 @@
 //! The API has no way to set an item's depth. It counts leading tabs, relative to the other paragraphs of
 //! the request, and removes them. The requests here add those tabs and so leave every index as it was.
 
+use std::collections::HashMap;
+
 use gatehouse_sdk::{Value, json};
 
 use crate::batch::Batch;
@@ -55,6 +57,9 @@ pub fn preset_of(tab: &Tab, list: &str, level: usize) -> &'static str {
     known.map_or_else(|| family(tab.glyph(list, level)), |(preset, _)| preset)
 }
 
+/// The id of a list that only adjoining items belong to.
+pub const ADJOINING: usize = 0;
+
 /// Items with an equal `List` are numbered together.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct List {
@@ -72,7 +77,7 @@ pub struct Line {
     pub depth: usize,
 }
 
-/// The lines that one request makes items of. Deeper lines of other lists may lie between them.
+/// The lines that one request makes items of. Other lines may lie between them.
 struct Run {
     list: List,
     depth: usize,
@@ -114,6 +119,8 @@ pub fn remove(batch: &mut Batch, span: Span) {
 /// A run comes before those that lie inside it.
 fn runs(lines: &[Line]) -> Vec<Run> {
     let (mut runs, mut open) = (Vec::<Run>::new(), Vec::<usize>::new());
+    // By list id, the outermost numbered runs, which go on after an interruption.
+    let mut numbered = HashMap::<usize, usize>::new();
     for (position, line) in lines.iter().enumerate() {
         let ends = |run: &Run| match line.list {
             Some(list) => list != run.list && line.depth <= run.depth,
@@ -121,6 +128,10 @@ fn runs(lines: &[Line]) -> Vec<Run> {
         };
         while open.pop_if(|run| ends(&runs[*run])).is_some() {}
         let Some(list) = line.list else { continue };
+        if open.is_empty() && list.preset == NUMBERED && list.id != ADJOINING {
+            let run = *numbered.entry(list.id).or_insert(runs.len());
+            open.extend((run < runs.len()).then_some(run));
+        }
         match open.last().map(|run| &mut runs[*run]).filter(|run| run.list == list) {
             Some(run) => {
                 run.members.push(position);

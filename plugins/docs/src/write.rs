@@ -189,6 +189,12 @@ impl Filling {
                 "Docs cannot hold control or private-use characters, so they were left out.".to_owned(),
             );
         }
+        if self.content.renumbered_lists > 0 {
+            warnings.push(format!(
+                "The Docs API cannot set a list's starting number, so {} numbered lists now count from 1.",
+                self.content.renumbered_lists
+            ));
+        }
         let pending = self.content.pending_images.iter();
         let pending: Vec<Value> = pending
             .map(|image| json!({"marker": image.marker, "source": image.source, "alt": image.alt}))

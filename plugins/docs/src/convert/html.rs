@@ -7,8 +7,9 @@ use linkify::{LinkFinder, LinkKind};
 use scraper::{ElementRef, Html};
 
 use super::grid::Grid;
+use super::numbering::Numbering;
 use super::{Block, Content, Inline, Marks, Paragraph, PendingImage, Role, Setting, nesting};
-use crate::bullets::{BULLET, CHECKBOX, List, NUMBERED};
+use crate::bullets::{ADJOINING, BULLET, CHECKBOX, List, NUMBERED};
 use crate::convention::LINE_BREAK;
 use crate::index::Text;
 use crate::look::Look;
@@ -45,6 +46,7 @@ struct Reader {
     /// The list of an item that has no paragraph yet, and whether the item is ticked.
     item: Option<(List, bool)>,
     lists: usize,
+    numbering: Numbering,
     cells: usize,
     autolink: bool,
     seed: u64,
@@ -54,7 +56,7 @@ pub fn parse(html: &str, autolink: bool, seed: u64) -> Result<Content> {
     nesting::check(html)?;
     let mut reader = Reader { autolink, seed, ..Reader::default() };
     reader.element(Html::parse_document(html).root_element(), &Scope::default())?;
-    Ok(reader.content)
+    Ok(Content { renumbered_lists: reader.numbering.renumbered, ..reader.content })
 }
 
 impl Reader {
@@ -73,12 +75,7 @@ impl Reader {
             "table" => return self.table(element, &scope),
             "img" => self.image(element, &scope),
             "br" => self.push(&LINE_BREAK.to_string(), &scope.marks),
-            "ul" | "ol" => {
-                self.lists += 1;
-                scope.list =
-                    Some(List { id: self.lists, preset: if name == "ol" { NUMBERED } else { BULLET } });
-                scope.setting.lists += 1;
-            }
+            "ul" | "ol" => self.begin_list(element, &mut scope),
             "li" => self.begin_item(element, &mut scope),
             _ => {}
         }
@@ -99,13 +96,25 @@ impl Reader {
         Ok(())
     }
 
+    fn begin_list(&mut self, list: ElementRef, scope: &mut Scope) {
+        self.lists += 1;
+        scope.setting.lists += 1;
+        scope.list = Some(if list.value().name() == "ol" {
+            let start = list.attr("start").and_then(|start| start.trim().parse().ok()).unwrap_or(1);
+            let (items, is_outermost) = (children(list, &["li"]).count(), scope.setting.lists == 1);
+            List { id: self.numbering.begin(self.lists, start, items, is_outermost), preset: NUMBERED }
+        } else {
+            List { id: self.lists, preset: BULLET }
+        });
+    }
+
     /// A list in Docs has one preset, so a sublist of another kind is a list of its own.
     fn begin_item(&mut self, item: ElementRef, scope: &mut Scope) {
         let leading = std::iter::successors(Some(item), |outer| outer.child_elements().next());
         let mut leading =
             leading.skip(1).take(2).take_while(|inner| !matches!(inner.value().name(), "ul" | "ol"));
         let checkbox = leading.find(|inner| inner.attr("type") == Some("checkbox"));
-        let mut list = scope.list.unwrap_or(List { id: 0, preset: BULLET });
+        let mut list = scope.list.unwrap_or(List { id: ADJOINING, preset: BULLET });
         if checkbox.is_some() {
             list.preset = CHECKBOX;
         }
@@ -185,8 +194,12 @@ impl Reader {
             let Inline::Text(text, marks) = inline else { continue };
             marks.struck |= item.is_some_and(|(_, ticked)| ticked);
             // Making a list would take these tabs for depth, and remove them.
-            if position == 0 && scope.setting.lists > 0 && text.starts_with('\t') {
-                *text = Text::new(&text.replace('\t', "    "));
+            if position == 0 && text.starts_with('\t') {
+                if scope.setting.lists > 0 {
+                    *text = Text::new(&text.replace('\t', "    "));
+                } else {
+                    self.numbering.interrupt();
+                }
             }
         }
         let paragraph =
@@ -204,6 +217,7 @@ impl Reader {
         let (mut grid, before) = (Grid::new(rows.len()), take(&mut self.content.blocks));
         for (position, row) in rows.into_iter().enumerate() {
             for cell in children(row, &["td", "th"]) {
+                self.numbering.interrupt();
                 self.element(cell, &inside)?;
                 let span = |name| cell.attr(name).and_then(|span| span.trim().parse().ok()).unwrap_or(1);
                 grid.place(
@@ -214,6 +228,7 @@ impl Reader {
                 )?;
             }
         }
+        self.numbering.interrupt();
         self.content.blocks = before;
         self.content.blocks.extend(grid.finish().map(Block::Table));
         Ok(())

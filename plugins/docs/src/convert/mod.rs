@@ -8,6 +8,7 @@ mod html;
 pub mod layout;
 mod markdown;
 mod nesting;
+mod numbering;
 
 use std::rc::Rc;
 
@@ -101,6 +102,8 @@ pub struct PendingImage {
 pub struct Content {
     pub blocks: Vec<Block>,
     pub pending_images: Vec<PendingImage>,
+    /// How many lists will count from 1 although they start elsewhere.
+    pub renumbered_lists: usize,
 }
 
 impl Block {
@@ -137,7 +140,7 @@ mod tests {
     const PARTS: &[&str] = &[
         "<table>", "</table>", "<tr>", "<td rowspan=3>", "<td colspan=2>", "<td colspan=0>", "<ul>", "<ol>", "<li>",
         "</ul>", "<pre>", "<br>", "<hr>", "<img src=x>", "<a href='#'>", "<input type=checkbox>", "\n", "\n\n", "- ",
-        "1. ", "> ", "```", "| a |", "|-|", "![", "](b)", "**", "😀", "\t", "  ", "&#1;", "http://a.example/",
+        "1. ", "2. ", "> ", "```", "| a |", "|-|", "![", "](b)", "**", "😀", "\t", "  ", "&#1;", "http://a.example/",
     ];
 
     proptest! {

@@ -6,7 +6,7 @@ use gatehouse_sdk::{Error, Result, Value, args, json};
 
 use crate::api::Target;
 use crate::batch::Batch;
-use crate::bullets::{self, BULLET, CHECKBOX, Line, List, NUMBERED, PRESETS};
+use crate::bullets::{self, ADJOINING, BULLET, CHECKBOX, Line, List, NUMBERED, PRESETS};
 use crate::index::Span;
 use crate::model::{Block, Tab};
 use crate::tools::MakeListArgs;
@@ -87,7 +87,7 @@ fn entry(tab: &Tab, block: &Block, wishes: &[Wish]) -> Option<Entry> {
     };
     let depth = if preset.is_some() { level + 1 } else { 0 };
     Some(Entry {
-        line: Line { span: block.span(), list: preset.map(|preset| List { id: 0, preset }), depth },
+        line: Line { span: block.span(), list: preset.map(|preset| List { id: ADJOINING, preset }), depth },
         leading_tabs: preset
             .map_or(0, |_| paragraph.text().bytes().take_while(|byte| *byte == b'\t').count()),
         was_item: bullet.is_some(),
