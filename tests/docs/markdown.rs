@@ -120,6 +120,23 @@ fn bare_urls_are_linked_unless_that_is_switched_off() {
 }
 
 #[test]
+fn a_tag_that_nothing_closes_stays_text() {
+    let mut desk = Desk::new();
+    desk.write_markdown("FROM <table> in Box<S> or Vec<U><br><u>a</u>\n\nb");
+    assert_eq!(desk.text(), "FROM <table> in Box<S> or Vec<U>\u{b}a\nb\n");
+    assert_eq!((desk.styled("underline"), desk.styled("strikethrough").len()), (vec![[34, 35]], 0));
+}
+
+#[test]
+fn front_matter_becomes_code_and_two_rules_stay_rules() {
+    let mut desk = Desk::new();
+    desk.write_markdown("---\r\ntitle: A <b> & c\r\ntags:\r\n  - d\r\n---\r\n# E\r\n");
+    assert_eq!(desk.markdown(), "```yaml\ntitle: A <b> & c\ntags:\n  - d\n```\n\n# E\n");
+    desk.write_markdown("---\nNote: a\n\n---\nb");
+    assert_eq!(desk.markdown(), "---\n\nNote: a\n\n---\n\nb\n");
+}
+
+#[test]
 fn html_keeps_nested_tables_and_drops_scripts() {
     let mut desk = Desk::new();
     let html = "<title>no</title><script>no()</script><p align=center>\n a  <span style='font-weight:700'>b</span>\

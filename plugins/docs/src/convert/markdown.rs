@@ -1,5 +1,7 @@
 //! GitHub-flavoured Markdown as HTML.
 
+use std::collections::HashSet;
+
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, html};
 
 /// The tags that count as HTML in Markdown. Any other stays text, so that `Vec<String>` is not lost.
@@ -10,7 +12,13 @@ const TAGS: &[&str] = &[
     "strike", "strong", "sub", "summary", "sup", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "u", "ul",
 ];
 
+/// The tags that are HTML even where nothing closes them. `<P>` is more likely a type.
+const UNPAIRED: &[&str] = &["br", "BR", "hr", "HR", "li", "p", "tbody", "td", "tfoot", "th", "thead", "tr"];
+
 pub fn to_html(markdown: &str) -> String {
+    let (front_matter, markdown) = split_front_matter(markdown).unwrap_or(("", markdown));
+    let closed: HashSet<&str> =
+        markdown.split("</").skip(1).filter_map(|rest| Some(rest.split_once('>')?.0.trim_end())).collect();
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
@@ -28,7 +36,9 @@ pub fn to_html(markdown: &str) -> String {
                 let alt = attribute(&alt_text(&mut events));
                 Event::InlineHtml(format!("<img src=\"{}\" alt=\"{alt}\">", attribute(&dest_url)).into())
             }
-            Event::InlineHtml(tag) if !starts_with_tag(&tag) => Event::Text(tag),
+            Event::InlineHtml(tag) if !starts_with_tag(&tag) || is_placeholder(&tag, &closed) => {
+                Event::Text(tag)
+            }
             Event::Start(Tag::HtmlBlock) => {
                 is_html = matches!(events.peek(), Some(Event::Html(line)) if starts_with_tag(line));
                 Event::Start(if is_html { Tag::HtmlBlock } else { Tag::Paragraph })
@@ -45,8 +55,27 @@ pub fn to_html(markdown: &str) -> String {
         })
     });
     let mut written = String::new();
+    if !front_matter.is_empty() {
+        written = format!("<pre><code class=\"language-yaml\">{}</code></pre>", attribute(front_matter));
+    }
     html::push_html(&mut written, adapted);
     written
+}
+
+/// The YAML at the top of a file, which would read as a rule and a heading, and the rest.
+fn split_front_matter(markdown: &str) -> Option<(&str, &str)> {
+    let (yaml, rest) = markdown.strip_prefix("---\n")?.split_once("\n---\n")?;
+    let (key, _) = yaml.split_once(':')?;
+    let is_key = key.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '-'));
+    (is_key && !yaml.split('\n').any(str::is_empty)).then_some((yaml, rest))
+}
+
+/// Whether this is a bare tag that nothing closes, as in `FROM <table>` or `Box<S>`.
+fn is_placeholder(tag: &str, closed: &HashSet<&str>) -> bool {
+    let name = tag.trim_matches(['<', '>']);
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !UNPAIRED.contains(&name)
+        && !closed.contains(name)
 }
 
 /// Takes the events up to the end of an image.
