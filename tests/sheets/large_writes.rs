@@ -96,4 +96,19 @@ fn an_import_reports_progress_and_on_failure_its_spreadsheet_and_missing_rows() 
     assert_eq!(details["missingRows"], json!({"first": stored_rows(&book) + 1, "last": ROWS}));
     let progress: Value = book.host.wait_for(|message| message["method"] == "notifications/progress");
     assert_eq!(progress["params"]["total"].as_f64(), Some(ROWS as f64));
+    assert_eq!(progress["params"]["message"], format!("rows written to spreadsheet {}", book.id));
+}
+
+#[test]
+fn several_updates_count_their_progress_in_rows() {
+    let mut book = Book::of("");
+    book.rig.google.inject(Fault::hang().skip(1));
+    let update = json!({"range": "A1", "values_json": wide_rows(ROWS).to_string()});
+    let arguments = json!({"spreadsheet_id": book.id, "updates": [update]});
+    let name = "sheets_batch_update_values";
+    book.host
+        .begin("tools/call", json!({"name": name, "arguments": arguments, "_meta": {"progressToken": 1}}));
+    let progress = book.host.wait_for(|message| message["method"] == "notifications/progress");
+    let counts = ["progress", "total"].map(|key| progress["params"][key].as_f64());
+    assert_eq!(counts, [Some(stored_rows(&book) as f64), Some(ROWS as f64)]);
 }

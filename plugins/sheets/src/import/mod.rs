@@ -48,8 +48,9 @@ pub fn run(args: ImportCsvArgs) -> Result<Reply> {
             (id, layout.first_visible()?.id)
         }
     };
-    let answers =
-        write::send(&write, |piece, _| write::overwrite(&id, &write, piece, args.input)).map_err(|stop| {
+    write::report(&id, 0, height);
+    let answers = write::send(&id, &write, |piece, _| write::overwrite(&id, &write, piece, args.input))
+        .map_err(|stop| {
             stop.explain(&id, &write).context(format!("the sheet was made in spreadsheet {id}"))
         })?;
     let result = json!({

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gatehouse_sdk::{Error, Reply, Result, Value, args, context, json, output};
+use gatehouse_sdk::{Error, Reply, Result, Value, args, json, output};
 
 use super::links::LinkedCell;
 use super::rows::Rows;
@@ -90,8 +90,9 @@ fn write_values(args: &BatchUpdateValuesArgs, updates: &[Update]) -> Result<Vec<
         options += &format!(r#","includeValuesInResponse":true,"responseValueRenderOption":"{render}""#);
     }
     let mut answers = vec![Vec::new(); updates.len()];
+    let (mut written, rows) = (0, row_count(&parts));
     for run in fill_requests(parts.iter().map(|part| body(part).len())) {
-        let sent = &parts[run.clone()];
+        let sent = &parts[run];
         let data = sent.iter().map(body).collect::<Vec<_>>().join(",");
         let answer: Value = api::call("sheets.spreadsheets.values.batchUpdate", &args.spreadsheet_id)
             .json_text(format!(r#"{{{options},"data":[{data}]}}"#))
@@ -103,9 +104,14 @@ fn write_values(args: &BatchUpdateValuesArgs, updates: &[Update]) -> Result<Vec<
         for ((number, _), response) in sent.iter().zip(items(&answer["responses"])) {
             answers[*number].push(response.clone());
         }
-        context::progress(run.end as u64, Some(parts.len() as u64), Some("ranges written"));
+        written += row_count(sent);
+        super::report(&args.spreadsheet_id, written, rows);
     }
     Ok(answers)
+}
+
+fn row_count(parts: &[Part]) -> usize {
+    parts.iter().map(|(_, piece)| piece.rows.len()).sum()
 }
 
 /// Says how far the updates got before the request that carried `sent`.

@@ -18,7 +18,7 @@ pub fn update(args: UpdateRangeArgs) -> Result<Reply> {
     let warning = rows.warning();
     let write = Write::over(a1::normalise(&args.range), rows, args.major_dimension, PAYLOAD)?;
     let (id, is_split) = (&args.spreadsheet_id, write.pieces.len() > 1);
-    let answers = send(&write, |piece, _| overwrite(id, &write, piece, args.input))
+    let answers = send(id, &write, |piece, _| overwrite(id, &write, piece, args.input))
         .map_err(|stop| if is_split { stop.explain(id, &write) } else { stop.error })?;
     Ok(Reply::new(split::total(&answers)).warn(warning))
 }
@@ -27,7 +27,7 @@ pub fn append(args: AppendValuesArgs) -> Result<Reply> {
     let write = Write::after(&a1::normalise(&args.range), Rows::parse_plain(&args.values_json)?)?;
     let (id, is_split) = (&args.spreadsheet_id, write.pieces.len() > 1);
     let mut table = None;
-    let answers = send(&write, |piece, previous| {
+    let answers = send(id, &write, |piece, previous| {
         let mut answer: Value = api::call("sheets.spreadsheets.values.append", id)
             .param("range", previous.and_then(last_row).as_ref().unwrap_or(&piece.range))
             .param("valueInputOption", api::name(args.input))
@@ -83,6 +83,7 @@ impl Stop {
 
 /// Sends the pieces in order until one fails. `request` also gets the answer to the piece before.
 pub fn send(
+    spreadsheet: &str,
     write: &Write,
     mut request: impl FnMut(&Piece, Option<&Value>) -> Result<Value>,
 ) -> Result<Vec<Value>, Stop> {
@@ -92,9 +93,15 @@ pub fn send(
             Ok(answer) => answers.push(answer),
             Err(error) => return Err(Stop { error: api::explain_range(error), answers }),
         }
-        context::progress(piece.rows.end as u64, Some(write.rows.height() as u64), Some("rows written"));
+        report(spreadsheet, piece.rows.end, write.rows.height());
     }
     Ok(answers)
+}
+
+/// Names the spreadsheet, since a call that is cut short leaves no other word of a new one.
+pub fn report(spreadsheet: &str, written: usize, rows: usize) {
+    let message = format!("rows written to spreadsheet {}", args::drive_id(spreadsheet));
+    context::progress(written as u64, Some(rows as u64), Some(&message));
 }
 
 /// The last row that a piece wrote, which is where the next one looks for the table.
