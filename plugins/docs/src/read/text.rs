@@ -13,7 +13,7 @@ use crate::tools::GetArgs;
 const MOST_BYTES: u64 = 20_000_000;
 
 const CUT: &str = "The text was cut. For the rest, pass nextOffset as offset (for one tab at a time), or save \
-                   it all with dest_path.";
+                   it all with dest_path and max_bytes=0.";
 const COMMENTS_CUT: &str =
     "Not every comment thread is shown. The Drive comment tools page through them all.";
 
