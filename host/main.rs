@@ -1,6 +1,7 @@
 //! Gatehouse: an MCP server for Gmail, Drive, Docs, Sheets and Calendar. docs/architecture.md has the tour.
 
 mod auth;
+mod cache;
 mod call;
 mod catalog;
 mod cli;
@@ -28,7 +29,6 @@ use tokio::runtime::Builder;
 
 fn main() -> ExitCode {
     let flags = cli::Flags::from_command_line();
-    logging::start();
     run(flags).unwrap_or_else(|error| {
         eprintln!("{}", program::spoken(&format!("{error:#}")));
         error.downcast_ref::<Failure>().map_or(2, |failure| failure.exit as u8).into()

@@ -101,6 +101,15 @@ impl Credentials {
         }
     }
 
+    /// Something that no other Google identity can have. A label or a token file's word for it is not enough.
+    pub async fn identity(&self, egress: &Egress) -> Result<Token, Failure> {
+        match (&self.source, self.source.proven_address()) {
+            (Source::Held(held), _) => Ok(lock(&held.grant).refresh_token.clone()),
+            (_, Some(address)) => Ok(format!("{} {address}", self.source.kind()).into()),
+            (_, None) => Ok(self.access(egress, None).await?.token.clone()),
+        }
+    }
+
     /// The project to bill when the operator has named none.
     pub fn quota_project(&self) -> Option<&String> {
         let Source::Held(held) = &self.source else { return None };

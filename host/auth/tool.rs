@@ -13,7 +13,7 @@ use super::loopback::{self, Loopback};
 use super::user::Stored;
 use super::{SignedIn, status};
 use crate::call::{Account, Call, Progress};
-use crate::catalog::{Catalog, Runner, Tool};
+use crate::catalog::{Catalog, Tool};
 use crate::failure::{Exit, Failure};
 use crate::output::Reply;
 
@@ -35,7 +35,7 @@ pub fn definition() -> Result<Tool> {
             Call it when another tool says to. If the result has a url, ask the user to open it, then try the \
             other tool again.",
     });
-    Tool::new(serde_json::from_value(spec)?, "host", Runner::Host(|call, _| run(call).boxed()))
+    Tool::of_host(spec, |call, _| run(call).boxed())
 }
 
 pub(super) fn not_offered() -> Failure {

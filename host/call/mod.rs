@@ -2,6 +2,7 @@
 
 mod deadline;
 
+use std::net::IpAddr;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -12,6 +13,7 @@ use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
 use crate::auth::Credentials;
+use crate::cache::Cache;
 use crate::catalog::{Catalog, Runner, Tool, arguments};
 use crate::config::Settings;
 use crate::egress::temporary::TemporaryLinks;
@@ -20,6 +22,7 @@ use crate::egress::{Egress, Lanes, Usage};
 use crate::failure::{Exit, Failure};
 use crate::files::FilePolicy;
 use crate::guard::{Approver, Waiting, audit};
+use crate::logging::Access;
 use crate::mcp::Parked;
 use crate::output::{Envelope, Presenter, Reply};
 use crate::policy::{self, Policy, Rules};
@@ -34,6 +37,7 @@ pub struct Gateway {
     pub files: Arc<FilePolicy>,
     pub sandbox: Sandbox,
     pub egress: Egress,
+    pub cache: Cache,
     pub waiting: Waiting,
     pub parked: Parked,
 }
@@ -60,8 +64,10 @@ pub struct Caller {
     pub cancelled: CancellationToken,
     /// Holds only the latest report, so a plugin cannot flood the client.
     pub progress: Option<tokio::sync::watch::Sender<Option<Progress>>>,
-    /// The name that the client gave, for the audit log.
+    /// The name that the client gave, for the logs.
     pub client: Option<String>,
+    /// The client's address, over HTTP.
+    pub peer: Option<IpAddr>,
     /// Without one, a request that needs approval is refused.
     pub approver: Option<Approver>,
 }
@@ -109,7 +115,14 @@ impl Account {
 
 impl Caller {
     pub fn new(account: Arc<Account>) -> Self {
-        Self { account, cancelled: CancellationToken::new(), progress: None, client: None, approver: None }
+        Self {
+            account,
+            cancelled: CancellationToken::new(),
+            progress: None,
+            client: None,
+            peer: None,
+            approver: None,
+        }
     }
 }
 
@@ -123,6 +136,7 @@ impl Gateway {
         );
         let (waiting, parked) = Default::default();
         Ok(Arc::new(Self {
+            cache: Cache::new(&settings.cache),
             settings,
             catalog,
             rules,
@@ -142,6 +156,7 @@ impl Gateway {
         caller: Caller,
     ) -> Envelope {
         let call = Arc::new(Call::new(self, tool, caller, self.settings.timeout));
+        let access = Access::begin(call.caller.client.as_deref(), call.caller.peer, &tool.spec.name);
         let _withdrawal = call.links.guard();
         let outcome = tokio::select! {
             biased;
@@ -155,6 +170,7 @@ impl Gateway {
             audit::call_failed(&call, failure);
         }
         call.links.withdraw().await.iter().for_each(|warning| call.note(warning));
+        access.end(outcome.as_ref().map_or_else(|failure| failure.exit.name(), |_| "ok"));
         let notes = std::mem::take(&mut *lock(&call.notes));
         call.presenter().present(outcome, notes)
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use gatehouse_packer::Manifest;
 pub use permissions::Permissions;
-pub use tool::{HostTool, Runner, Tool};
+pub use tool::{Runner, Tool};
 
 use crate::config::Settings;
 use crate::plugin::{self, ApiKeys};
@@ -59,6 +59,7 @@ impl Catalog {
     pub fn load(settings: &Settings) -> Result<Self> {
         let mut catalog = Self::built_in()?;
         catalog.tools.extend(crate::files::maintenance::tools()?.map(Arc::new));
+        catalog.tools.extend(crate::cache::tools::definitions()?.map(Arc::new));
         plugin::add_all(&mut catalog, settings)?;
         Ok(catalog)
     }

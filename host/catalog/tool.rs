@@ -48,7 +48,12 @@ impl Tool {
         Self::new(spec, &plugin.name, Runner::Plugin(plugin.clone()))
     }
 
-    pub fn new(spec: packer::Tool, service: &str, runner: Runner) -> Result<Self> {
+    /// A tool of the host's own, from the JSON of a manifest entry.
+    pub fn of_host(spec: Value, run: HostTool) -> Result<Self> {
+        Self::new(serde_json::from_value(spec)?, "host", Runner::Host(run))
+    }
+
+    fn new(spec: packer::Tool, service: &str, runner: Runner) -> Result<Self> {
         let Permissions { uses, may_use, web, needs, may_need } = Permissions::of(&spec)?;
         let service = service.to_owned();
         Ok(Self { spec, service, runner, uses, may_use, web, needs, may_need, validator: OnceLock::new() })

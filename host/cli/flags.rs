@@ -87,6 +87,8 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "URL", value_parser = config::google_endpoint)]
     #[arg(help_heading = "Installation", hide_short_help = true)]
     pub google_endpoint: Option<url::Url>,
+    #[command(flatten)]
+    pub caching: crate::cache::Flags,
 
     #[command(flatten)]
     pub plugins: crate::plugin::Flags,

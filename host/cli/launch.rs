@@ -29,6 +29,11 @@ pub struct Launch {
 impl Launch {
     pub fn new(flags: Flags) -> Result<Self> {
         let mut settings = Settings::resolve(&flags)?;
+        // The process that compiles plugins would repeat the server's warnings.
+        if flags.compile.is_empty() {
+            crate::logging::start(&settings.variables)?;
+        }
+        settings.config.warn_of_unknown_keys();
         let demo = flags.demo.then(Emulator::demo);
         if let Some(google) = &demo {
             settings.google_endpoint = Some(google.url().parse()?);

@@ -46,6 +46,7 @@ pub struct Settings {
     pub projection: Projection,
     /// Whether short table cells get markers too.
     pub wrap_cells: bool,
+    pub cache: crate::cache::Options,
     pub plugins: crate::plugin::Flags,
     /// An IANA name. Without one, the system's zone applies.
     pub time_zone: Option<String>,
@@ -62,7 +63,6 @@ impl Settings {
         // `.env` may move any directory but the one that it was found in.
         let paths = Paths { config: config_directory, ..Paths::resolve(home, &variables, flags.demo)? };
         let config = Config::load(&paths)?;
-        config.warn_of_unknown_keys();
 
         let text = |flag: &Option<String>, var| {
             let flag = flag.as_deref().map(str::trim).filter(|flag| !flag.is_empty());
@@ -90,6 +90,7 @@ impl Settings {
             wrap_cells: flags.wrap_untrusted
                 || flags.is_gog_form()
                 || variables.switch(Var::WrapUntrusted)? == Some(true),
+            cache: flags.caching.resolve(&variables, &paths)?,
             plugins: flags.plugins.clone(),
             time_zone: time_zone(&variables, &config)?,
             plugin_settings: plugin_settings(&variables, &config)?,

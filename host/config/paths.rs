@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Var, Variables};
 
-const NO_HOME: &str = "cannot find your home directory; set GATEHOUSE_HOME or pass --home";
+/// Stands for the home of a user who has none. What needs a file then fails, or does without, on its own.
+const NO_HOME: &str = "/nonexistent";
 
 #[derive(Clone)]
 pub struct Paths {
@@ -41,7 +42,9 @@ impl Paths {
             anyhow::Ok(variables.path(var)?.or(in_home).or(default))
         };
         let home = home_or(Var::Home)?;
-        let ours = |var, name, default| locate(var, &home, name, default)?.context(NO_HOME);
+        let ours = |var, name, default| {
+            anyhow::Ok(locate(var, &home, name, default)?.unwrap_or_else(|| Path::new(NO_HOME).join(name)))
+        };
         let config = ours(Var::ConfigDir, "config", platform(dirs::config_dir(), "config"))?;
         let data = ours(Var::DataDir, "data", platform(dirs::data_dir(), "data"))?;
         let cache = ours(Var::CacheDir, "cache", platform(dirs::cache_dir(), "cache"))?;
@@ -64,7 +67,7 @@ impl Paths {
         // The demo shares only the plugins, installed and compiled.
         let demo =
             home.map(|home| home.join("demo")).or_else(|| Some(dirs::cache_dir()?.join("gatehouse-demo")));
-        let demo = demo.context(NO_HOME)?;
+        let demo = demo.unwrap_or_else(|| NO_HOME.into());
         let [config, data, state] = ["config", "data", "state"].map(|name| demo.join(name));
         Ok(Self { config, data, plugins, cache, state, gog: None, sensitive })
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use memchr::memmem;
 use reqwest::header::{HeaderMap, HeaderName};
+use tokio::time::Instant;
 
 use super::errors::{self, Attempt, Retry};
 use super::lanes::GMAIL_LANES;
@@ -60,6 +61,7 @@ pub async fn send(call: &Call, mut pending: Vec<Numbered<'_>>) -> Vec<(usize, An
     let mut answers = Vec::new();
     let mut backoffs: HashMap<usize, Backoff> = HashMap::new();
     while let Some((_, first)) = pending.first() {
+        let sent = Instant::now();
         let mut parts = match send::with_retries(call, &outgoing(&call.gateway.egress, &pending)).await {
             Ok(response) => parse(&response),
             Err(failure) if matches!(failure.http_status, Some(404 | 405)) => {
@@ -87,6 +89,9 @@ pub async fn send(call: &Call, mut pending: Vec<Numbered<'_>>) -> Vec<(usize, An
                 Some(response) => errors::of_response(request.method, &response),
                 None => unanswered(),
             };
+            if attempt.retry == Retry::RateLimited {
+                call.account().lanes.pace(request.method).slow(sent);
+            }
             attempt.failure.resource = request.resource();
             match backoffs.entry(position).or_default().next(attempt, call.deadline.remaining()) {
                 Ok(wait) => {

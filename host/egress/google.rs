@@ -6,7 +6,7 @@ use gatehouse_packer::Class;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Egress, Media, Request};
+use super::{Egress, Media, Request, Target};
 use crate::failure::Failure;
 use crate::files::Sink;
 use crate::google::{Method, Param};
@@ -54,6 +54,16 @@ impl GoogleRequest {
             return Err(misfit("has a body that repeats a key"));
         }
         Ok(Self { method, params: check_params(method, params)?, body, media, sink, temporary, export: None })
+    }
+
+    /// A request without a body that the host makes for itself.
+    pub fn of_host(id: &str, params: &[(&str, &str)]) -> Result<Self, Failure> {
+        let method =
+            Method::find(id).ok_or_else(|| Failure::internal(format!("{id} is not in the table")))?;
+        let all_drives = (method.api() == "drive").then_some(("supportsAllDrives", "true"));
+        let params =
+            params.iter().chain(&all_drives).map(|(name, value)| (name.to_string(), value.to_string()));
+        Self::new(method, Request { params: params.collect(), ..Request::to(Target::Google(id.to_owned())) })
     }
 
     pub fn param(&self, name: &str) -> Option<&str> {
@@ -159,7 +169,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::egress::Target;
 
     fn request(method: &str, params: &[(&str, &str)], json: Option<&str>) -> Result<GoogleRequest, String> {
         let mut request = Request::to(Target::Google(method.into()));

@@ -1,8 +1,14 @@
-//! How many requests one account may have in flight.
+//! How many requests one account may have in flight, and how fast they may follow each other.
 
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use gatehouse_packer::Class;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::Egress;
+use super::pace::Pace;
+use crate::call::lock;
 use crate::google::Method;
 
 /// Gmail answers 429 to more concurrent requests than about this, even on an idle mailbox.
@@ -13,15 +19,25 @@ const OTHER_LANES: u32 = 32;
 pub struct Lanes {
     gmail: Semaphore,
     other: Semaphore,
+    /// By API, and by whether it is for reads: Google counts those apart.
+    paces: Mutex<HashMap<(&'static str, bool), Arc<Pace>>>,
 }
 
 impl Default for Lanes {
     fn default() -> Self {
-        Self { gmail: Semaphore::new(GMAIL_LANES as usize), other: Semaphore::new(OTHER_LANES as usize) }
+        Self {
+            gmail: Semaphore::new(GMAIL_LANES as usize),
+            other: Semaphore::new(OTHER_LANES as usize),
+            paces: Mutex::default(),
+        }
     }
 }
 
 impl Lanes {
+    pub fn pace(&self, method: &Method) -> Arc<Pace> {
+        lock(&self.paces).entry((method.api(), method.class == Class::Read)).or_default().clone()
+    }
+
     /// Room for one HTTP request that holds `parts` calls. Google runs a batch's parts concurrently.
     pub async fn enter<'a>(&'a self, egress: &'a Egress, method: &Method, parts: u32) -> SemaphorePermit<'a> {
         let (lanes, width) = match method.api() {

@@ -2,6 +2,7 @@
 //! policy before the host adds credentials and sends it.
 
 mod batch;
+mod cached;
 mod clearance;
 pub mod client;
 mod download;
@@ -12,6 +13,7 @@ pub mod inspect;
 mod lanes;
 mod media;
 mod meter;
+mod pace;
 mod request;
 mod resumable;
 mod retry;
@@ -130,21 +132,28 @@ fn admit(call: &Call, mut request: Request) -> Result<Admitted, Failure> {
 /// Sends reads concurrently, in batches where there are many for one API.
 async fn read_all(call: &Call, admitted: Vec<Result<Admitted, Failure>>) -> Vec<Answer> {
     let mut answers = Vec::new();
-    let (mut reads, mut web) = (Vec::new(), Vec::new());
+    let (mut reads, mut kept, mut web) = (Vec::new(), Vec::new(), Vec::new());
     for (position, request) in admitted.iter().enumerate() {
         match request {
-            Ok(Admitted::Google(request)) => reads.push((position, request)),
+            // A write tool computes its changes from what it reads, so that must be current.
+            Ok(Admitted::Google(request)) => match call.gateway.cache.subject(request) {
+                Some((subject, shelf)) if !call.tool.writes() => {
+                    kept.push(async move { (position, cached::read(call, request, subject, shelf).await) })
+                }
+                _ => reads.push((position, request)),
+            },
             Ok(Admitted::Web(request)) => web.push(async move { (position, request.send(call).await) }),
             Err(refusal) => answers.push((position, Err(refusal.clone()))),
         }
     }
     let (groups, singles) = batch::plan(&call.gateway.egress, reads);
-    let (grouped, single, web) = tokio::join!(
+    let (grouped, single, kept, web) = tokio::join!(
         join_all(groups.into_iter().map(|group| batch::send(call, group))),
         send::each(call, singles),
+        join_all(kept),
         join_all(web),
     );
-    answers.extend(grouped.into_iter().flatten().chain(single).chain(web));
+    answers.extend(grouped.into_iter().flatten().chain(single).chain(kept).chain(web));
     answers.sort_by_key(|(position, _)| *position);
     answers.into_iter().map(|(_, answer)| answer).collect()
 }

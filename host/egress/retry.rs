@@ -8,7 +8,9 @@ use super::errors::{Attempt, Retry};
 use crate::failure::Failure;
 
 /// Left for the retry itself, so that the caller hears of the real cause rather than of a timeout.
-const MARGIN: Duration = Duration::from_millis(500);
+pub const MARGIN: Duration = Duration::from_millis(500);
+
+const LONGEST_WAIT: Duration = Duration::from_secs(8);
 
 #[derive(Default)]
 pub struct Backoff {
@@ -21,11 +23,13 @@ impl Backoff {
         let Attempt { failure, retry, wait: asked } = attempt;
         let (first_wait, most_retries) = match retry {
             Retry::Never => return Err(failure),
-            Retry::RateLimited => (Duration::from_secs(1), 3),
+            // Enough to outlast a quota that is counted by the minute.
+            Retry::RateLimited => (Duration::from_secs(1), 10),
             Retry::Resumable => (Duration::from_millis(250), 6),
             Retry::Transient => (Duration::from_millis(250), 2),
         };
-        let doubled = (first_wait * 2_u32.pow(self.retries)).mul_f64(1.0 + fastrand::f64() / 4.0);
+        let doubled =
+            (first_wait * 2_u32.pow(self.retries)).min(LONGEST_WAIT).mul_f64(1.0 + fastrand::f64() / 4.0);
         let wait = doubled.max(asked.unwrap_or_default());
         if self.retries < most_retries && wait + MARGIN < remaining {
             self.retries += 1;
@@ -55,7 +59,7 @@ mod tests {
     #[test]
     fn waits_double_with_jitter_and_then_stop() {
         let mut backoff = Backoff::default();
-        for least in [1.0, 2.0, 4.0] {
+        for least in [1.0, 2.0, 4.0].into_iter().chain([8.0; 7]) {
             let wait = backoff.next(attempt(Retry::RateLimited, None), MINUTE).unwrap().as_secs_f64();
             assert!((least..=least * 1.25).contains(&wait), "{wait}");
         }

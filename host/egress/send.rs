@@ -4,11 +4,12 @@ use bytes::Bytes;
 use futures_util::future::join_all;
 use gatehouse_packer::Class;
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use tokio::time::Instant;
 
 use super::download::Download;
-use super::errors::{self, Attempt};
+use super::errors::{self, Attempt, Retry};
 use super::meter::{Meter, Part};
-use super::retry::Backoff;
+use super::retry::{Backoff, MARGIN};
 use super::{Answer, GoogleRequest, Response, export, resumable, upload};
 use crate::auth::Token;
 use crate::call::Call;
@@ -57,6 +58,7 @@ impl<'a> Outgoing<'a> {
 }
 
 pub async fn one(call: &Call, request: &GoogleRequest) -> Answer {
+    let _writing = call.gateway.cache.writing(request);
     let answer = match (&request.export, &request.media) {
         (Some(mime_type), _) => export::follow(call, request, mime_type).await,
         (_, Some(media)) if media.is_resumable() => resumable::send(call, request, media).await,
@@ -87,16 +89,25 @@ pub async fn with_retries(call: &Call, outgoing: &Outgoing<'_>) -> Answer {
     let credentials = &call.account().credentials;
     let mut backoff = Backoff::default();
     let mut refreshed = false;
+    let pace = call.account().lanes.pace(outgoing.method);
     loop {
+        pace.turn(call.deadline.remaining().saturating_sub(MARGIN)).await?;
+        let sent = Instant::now();
         let token = credentials.token(call, outgoing.method).await?;
         let attempt = match exchange(call, outgoing, (!outgoing.anonymous).then_some(&token)).await {
-            Ok(response) if response.is_success() => return Ok(response),
+            Ok(response) if response.is_success() => {
+                pace.ease();
+                return Ok(response);
+            }
             Ok(response) if outgoing.redirects && (300..400).contains(&response.status) => {
                 return Ok(response);
             }
             Ok(response) => errors::of_response(outgoing.method, &response),
             Err(attempt) => attempt,
         };
+        if attempt.retry == Retry::RateLimited {
+            pace.slow(sent);
+        }
         if attempt.failure.http_status == Some(401) {
             if !std::mem::replace(&mut refreshed, true) && credentials.discard(&token).await {
                 continue;

@@ -6,15 +6,14 @@ use anyhow::Result;
 
 use super::maintenance::Maintenance;
 use super::{FilePolicy, Mode};
-use crate::config::{Settings, Var};
+use crate::config::{Settings, Var, absolute};
 
 /// Variables that name a file of the host's own, which may lie outside its directories.
-const PRIVATE_FILES: [Var; 7] = [
+const PRIVATE_FILES: [Var; 6] = [
     Var::ServiceAccountPath,
     Var::ApplicationCredentials,
     Var::CredentialsPath,
     Var::TokenPath,
-    Var::CacheDbPath,
     Var::LogFile,
     Var::AccessLogFile,
 ];
@@ -58,11 +57,12 @@ impl Flags {
             _ => self.file_root.clone(),
         };
         protected.extend(paths.sensitive.iter().chain([&paths.config, &paths.data, &paths.state]).cloned());
-        protected.extend(PRIVATE_FILES.iter().filter_map(|var| variables.text(*var)).map(PathBuf::from));
+        let named = PRIVATE_FILES.iter().filter_map(|var| variables.text(*var));
+        protected.extend(named.map(|text| absolute(&text).unwrap_or_else(|_| text.into())));
         // SQLite keeps recent changes beside its database.
-        let database = variables.text(Var::CacheDbPath);
+        let database = settings.cache.path.as_ref().map(|path| path.display());
         let beside = |suffix| Some(PathBuf::from(format!("{}{suffix}", database.as_ref()?)));
-        protected.extend(["-wal", "-shm", "-journal"].into_iter().filter_map(beside));
+        protected.extend(["", "-wal", "-shm", "-journal"].into_iter().filter_map(beside));
         protected.extend(variables.text(Var::GcloudConfig).map(PathBuf::from));
         // The usual places hold credentials even when this process has been pointed elsewhere.
         let usual = [dirs::config_dir(), dirs::data_dir(), dirs::home_dir().map(|home| home.join(".config"))];

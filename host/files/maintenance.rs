@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Entry, Folder, Scope, cannot, off_thread};
 use crate::call::Call;
-use crate::catalog::{HostTool, Runner, Tool};
+use crate::catalog::Tool;
 use crate::failure::Failure;
 use crate::output::Reply;
 
@@ -48,7 +48,6 @@ impl Maintenance {
 }
 
 pub fn tools() -> Result<[Tool; 2]> {
-    let tool = |spec, run: HostTool| Tool::new(serde_json::from_value(spec)?, "host", Runner::Host(run));
     let info_spec = json!({
         "name": INFO,
         "command": "files.info",
@@ -68,8 +67,10 @@ pub fn tools() -> Result<[Tool; 2]> {
         ]},
     });
     Ok([
-        tool(info_spec, |call, arguments| off_thread(move || info(&call, &arguments)).boxed())?,
-        tool(cleanup_spec, |call, arguments| off_thread(move || cleanup(&call, &arguments)).boxed())?,
+        Tool::of_host(info_spec, |call, arguments| off_thread(move || info(&call, &arguments)).boxed())?,
+        Tool::of_host(cleanup_spec, |call, arguments| {
+            off_thread(move || cleanup(&call, &arguments)).boxed()
+        })?,
     ])
 }
 

@@ -89,6 +89,7 @@ impl Running {
         let caller = Caller {
             progress: Some(reports),
             client: caller.client.clone(),
+            peer: caller.peer,
             approver: Some(approver),
             ..Caller::new(caller.account.clone())
         };

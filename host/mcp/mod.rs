@@ -21,6 +21,7 @@ use crate::auth::{Accounts, status};
 use crate::call::{Caller, Gateway, Progress};
 use crate::catalog::Tool;
 use crate::guard::audit;
+use crate::logging::Access;
 use crate::output::Envelope;
 
 const INSTRUCTIONS: &str = "Tools for the user's Gmail, Drive, Docs, Sheets and Calendar. A result is an envelope: \
@@ -75,6 +76,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let client = context.client_info().map(|client| client.name);
+        let peer = crate::serve::Peer::of(&context.extensions);
         let routed = self.accounts.route(
             &self.gateway.catalog,
             &request.name,
@@ -82,6 +84,8 @@ impl ServerHandler for Server {
         );
         if let Err(refusal) = &routed {
             audit::not_offered(&self.gateway, &self.accounts, client.clone(), &request.name, refusal);
+            let tool = self.gateway.catalog.find(&request.name).map_or("-", |tool| &tool.spec.name);
+            Access::begin(client.as_deref(), peer, tool).end("not_offered");
         }
         let (tool, account) = match routed {
             Err(refusal) if refusal.bad_arguments => {
@@ -91,7 +95,8 @@ impl ServerHandler for Server {
         };
         let progress =
             context.meta.get_progress_token().map(|token| forward_progress(context.peer.clone(), token));
-        let caller = Caller { account, cancelled: context.ct.clone(), progress, client, approver: None };
+        let caller =
+            Caller { account, cancelled: context.ct.clone(), progress, client, peer, approver: None };
         approval::call(&self.gateway, tool, request, caller, &context).await
     }
 

@@ -117,7 +117,7 @@ impl Presenter<'_> {
         let hint = failure.hint.as_ref().map(|hint| text(&spoken(hint), failure.from_third_party));
         let mut word = |word: &String| text(word, !marking::is_token(word));
         let mut error = json!({
-            "class": failure.exit,
+            "class": failure.exit.name(),
             "code": failure.exit as u8,
             "message": message,
             "category": failure.category,

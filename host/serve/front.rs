@@ -17,6 +17,13 @@ use super::{Refusal, Site};
 #[derive(Clone, Copy)]
 pub struct Peer(pub IpAddr);
 
+impl Peer {
+    /// Where an MCP request came from, if it came over HTTP.
+    pub fn of(request: &rmcp::model::Extensions) -> Option<IpAddr> {
+        Some(request.get::<axum::http::request::Parts>()?.extensions.get::<Self>()?.0)
+    }
+}
+
 pub struct Front {
     pub origins: Origins,
     pub proxies: Vec<IpAddr>,

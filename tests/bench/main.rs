@@ -4,5 +4,6 @@ mod docs;
 mod guards;
 mod round_trip;
 mod sheets;
+mod soak;
 mod speed;
 mod team;

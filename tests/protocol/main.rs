@@ -2,4 +2,5 @@
 
 mod framing;
 mod listing;
+mod logs;
 mod session;

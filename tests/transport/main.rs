@@ -1,6 +1,7 @@
 //! How requests reach Google, and what its faults become. The probe plugin makes the requests.
 
-use std::time::Duration;
+use std::cell::Cell;
+use std::time::{Duration, Instant};
 
 use gatehouse_harness::{ALLOW_ALL, Fault, Host, Outcome, Rig, Value, json, plugins};
 
@@ -11,8 +12,12 @@ struct Probe {
 
 impl Probe {
     fn start() -> Self {
+        Self::with(ALLOW_ALL)
+    }
+
+    fn with(flags: &[&str]) -> Self {
         let rig = Rig::new();
-        let host = rig.start(&rig.loading(&plugins::probe(), ALLOW_ALL));
+        let host = rig.start(&rig.loading(&plugins::probe(), flags));
         Self { rig, host }
     }
 
@@ -51,7 +56,8 @@ impl Probe {
 
 #[test]
 fn t1_a_rate_limit_is_retried_and_never_called_a_permission_problem() {
-    let mut probe = Probe::start();
+    // Waits of 1, 2 and 4 s fit in this, and the next of 8 s does not.
+    let mut probe = Probe::with(&[ALLOW_ALL, &["--timeout-seconds", "15"]].concat());
     for (status, reason) in [(403, "rateLimitExceeded"), (403, "userRateLimitExceeded"), (429, "other")] {
         probe.list_despite(Fault::status(status, reason, "Slow down")).ok();
         assert_eq!(probe.tries(), 2);
@@ -61,6 +67,26 @@ fn t1_a_rate_limit_is_retried_and_never_called_a_permission_problem() {
         (&error["category"], &error["retryable"], probe.tries()),
         (&json!("rate_limited"), &json!(true), 4)
     );
+}
+
+#[test]
+fn a_burst_that_exceeds_the_quota_slows_down_and_succeeds() {
+    let rig = Rig::demo();
+    let mut host = rig.start(&[]);
+    // A quota of 20 requests in each second.
+    let window = Cell::new((Instant::now(), 0));
+    let over_quota = move |_: &_| {
+        let (began, used) =
+            Some(window.get()).filter(|it| it.0.elapsed().as_secs() < 1).unwrap_or((Instant::now(), 0));
+        window.set((began, used + 1));
+        used >= 20
+    };
+    rig.google.inject(Fault::status(429, "rateLimitExceeded", "Quota").when(over_quota).always());
+    let calls: Vec<_> =
+        (0..150).map(|_| host.begin_call("drive_get", json!({"file_id": "demo-budget"}))).collect();
+    calls.into_iter().for_each(|call| _ = host.finish_call(call).ok());
+    // Retries alone would need about three tries for each call.
+    assert!(rig.google.requests().len() < 300, "{}", rig.google.requests().len());
 }
 
 #[test]

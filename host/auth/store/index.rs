@@ -87,7 +87,7 @@ impl Index {
     fn write(&self, directory: &Path) -> Result<()> {
         // The name is fixed, so a writer that was killed leaves nothing behind for long.
         let draft = directory.join("sign-ins.new");
-        let mut file = owner_only().truncate(true).open(&draft)?;
+        let mut file = private::options().write(true).truncate(true).open(&draft)?;
         file.write_all(&serde_json::to_vec_pretty(self)?)?;
         file.sync_all()?;
         drop(file);
@@ -119,7 +119,7 @@ impl Index {
 /// Excludes other processes until the file is dropped or this process dies.
 pub fn lock(directory: &Path, name: &str, patience: Duration) -> Result<File> {
     private::directory(directory)?;
-    let file = owner_only().open(directory.join(name))?;
+    let file = private::options().write(true).open(directory.join(name))?;
     let started = Instant::now();
     loop {
         match file.try_lock() {
@@ -131,12 +131,4 @@ pub fn lock(directory: &Path, name: &str, patience: Duration) -> Result<File> {
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
         }
     }
-}
-
-fn owner_only() -> fs::OpenOptions {
-    let mut options = File::options();
-    options.write(true).create(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
 }

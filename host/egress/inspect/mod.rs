@@ -17,10 +17,9 @@ pub use effects::{Effects, Recipient};
 use serde_json::Value;
 pub use shape::has_repeated_key;
 
-use super::{GoogleRequest, Media, Request, Target, send};
+use super::{GoogleRequest, Media, send};
 use crate::call::Call;
 use crate::failure::{Exit, Failure};
-use crate::google::Method;
 
 /// A list of grants that runs longer is not bounded.
 const MAX_PAGES: usize = 20;
@@ -79,16 +78,7 @@ impl Inspector<'_> {
 
     /// A read of the host's own. The plugin never sees the answer.
     async fn look_up(&self, id: &str, params: &[(&str, &str)]) -> Result<Value, Failure> {
-        let method =
-            Method::find(id).ok_or_else(|| Failure::internal(format!("{id} is not in the table")))?;
-        let mut request = Request::to(Target::Google(id.to_owned()));
-        let all_drives = (method.api() == "drive").then_some(("supportsAllDrives", "true"));
-        request.params = params
-            .iter()
-            .chain(&all_drives)
-            .map(|(name, value)| (name.to_string(), value.to_string()))
-            .collect();
-        let answer = send::one(self.call, &GoogleRequest::new(method, request)?).await?;
+        let answer = send::one(self.call, &GoogleRequest::of_host(id, params)?).await?;
         serde_json::from_slice(&answer.body).ok().filter(Value::is_object).ok_or_else(|| {
             Failure::new(
                 Exit::Retryable,

@@ -18,10 +18,9 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::inspect::Effects;
-use super::{Answer, GoogleRequest, Request, Response, Target, send};
+use super::{Answer, GoogleRequest, Response, send};
 use crate::call::{Account, Call, Gateway, lock};
 use crate::failure::{Exit, Failure};
-use crate::google::Method;
 use crate::guard::audit;
 
 const CREATE: &str = "drive.permissions.create";
@@ -162,7 +161,8 @@ async fn withdraw(chore: &Call, file_id: &str, made: Option<Value>) -> Result<()
             None => find_link(chore, file_id).await?,
         };
         let Some(id) = link.as_ref().and_then(|link| link["id"].as_str()) else { return Ok(()) };
-        let delete = request("drive.permissions.delete", file_id, &[("permissionId", id)])?;
+        let delete =
+            GoogleRequest::of_host("drive.permissions.delete", &[("fileId", file_id), ("permissionId", id)])?;
         // Deleting twice does no harm, so even an unknown outcome is tried again.
         let outgoing = send::Outgoing { harmless: true, ..super::upload::outgoing(chore, &delete)? };
         // Closing a link matters more than recording it.
@@ -182,8 +182,9 @@ async fn withdraw(chore: &Call, file_id: &str, made: Option<Value>) -> Result<()
 async fn find_link(call: &Call, file_id: &str) -> Result<Option<Value>, Failure> {
     let mut token = String::new();
     loop {
-        let params = [("fields", "nextPageToken,permissions(id,type,role)"), ("pageToken", &token)];
-        let answer = send::one(call, &request("drive.permissions.list", file_id, &params)?).await?;
+        let fields = "nextPageToken,permissions(id,type,role)";
+        let params = [("fileId", file_id), ("fields", fields), ("pageToken", &token)];
+        let answer = send::one(call, &GoogleRequest::of_host("drive.permissions.list", &params)?).await?;
         let page: Value = serde_json::from_slice(&answer.body)
             .map_err(|_| Failure::new(Exit::Retryable, "Google's list of permissions is not JSON"))?;
         let link =
@@ -193,15 +194,6 @@ async fn find_link(call: &Call, file_id: &str) -> Result<Option<Value>, Failure>
             _ => return Ok(link.cloned()),
         }
     }
-}
-
-fn request(id: &str, file_id: &str, more: &[(&str, &str)]) -> Result<GoogleRequest, Failure> {
-    let method = Method::find(id).ok_or_else(|| Failure::internal(format!("{id} is not in the table")))?;
-    let mut request = Request::to(Target::Google(id.to_owned()));
-    let params = [("fileId", file_id), ("supportsAllDrives", "true")];
-    request.params =
-        params.iter().chain(more).map(|(name, value)| (name.to_string(), value.to_string())).collect();
-    GoogleRequest::new(method, request)
 }
 
 fn directory(gateway: &Gateway) -> PathBuf {

@@ -35,10 +35,7 @@ impl Log {
                 fs::rename(self.path(age), self.path(age + 1))?;
             }
         }
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.create(true).append(true).read(true).open(self.path(0))?;
+        let mut file = crate::private::options().append(true).read(true).open(self.path(0))?;
         // A full disk can leave half a line, which must not swallow this one.
         let mut last = [b'\n'];
         if file.seek(SeekFrom::End(-1)).is_ok() {

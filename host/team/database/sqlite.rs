@@ -1,6 +1,5 @@
 //! The embedded database.
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,10 +18,7 @@ impl Sqlite {
             // Closing a connection that can write would fold another program's log into its file.
             version(&Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?)?;
         } else {
-            let mut options = File::options();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            options.create(true).append(true).open(path)?;
+            crate::private::options().append(true).open(path)?;
         }
         let mut connection = Connection::open(path)?;
         connection.busy_timeout(TIMEOUT)?;

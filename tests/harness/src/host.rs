@@ -136,9 +136,19 @@ impl Host {
 
     /// Its peak resident memory in MB, on Linux.
     pub fn peak_memory_mb(&self) -> Option<u64> {
+        self.memory_mb("VmHWM")
+    }
+
+    /// How many files and sockets it has open, on Linux.
+    pub fn descriptors(&self) -> usize {
+        fs::read_dir(format!("/proc/{}/fd", self.child.id())).unwrap().count()
+    }
+
+    /// One of the figures in Linux's status file for the process.
+    pub fn memory_mb(&self, figure: &str) -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
         let kilobytes =
-            status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+            status.lines().find_map(|line| line.strip_prefix(figure))?.split_whitespace().nth(1)?;
         Some(kilobytes.parse::<u64>().ok()? / 1024)
     }
 

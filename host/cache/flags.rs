@@ -1,0 +1,53 @@
+//! From flags and variables to what is cached, and where.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::config::{Paths, Var, Variables};
+
+const DEFAULT_TTL_SECONDS: u32 = 1800;
+
+#[derive(clap::Args)]
+#[group(id = "caching")]
+pub struct Flags {
+    /// What to keep of Google's answers [default: memory]
+    #[arg(long, global = true, value_name = "MODE", ignore_case = true)]
+    #[arg(help_heading = "Installation", hide_short_help = true)]
+    cache: Option<Mode>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Mode {
+    /// Labels, calendars and sheet structure, briefly
+    Memory,
+    /// Also sheet values, documents and folder listings, in a file
+    Disk,
+}
+
+#[derive(Clone)]
+pub struct Options {
+    pub(super) keeps_content: bool,
+    /// Without one, content is kept in memory.
+    pub path: Option<PathBuf>,
+    pub(super) ttl_seconds: u32,
+    pub(super) validates: bool,
+}
+
+impl Flags {
+    pub fn resolve(&self, variables: &Variables, paths: &Paths) -> Result<Options> {
+        let mode = self.cache.map_or_else(|| variables.choice(Var::Cache), |mode| Ok(Some(mode)))?;
+        let named = variables.text(Var::CacheDbPath);
+        let path = match named.as_deref() {
+            Some(":memory:") => None,
+            Some(_) => variables.path(Var::CacheDbPath)?,
+            None => Some(paths.cache.join("answers").join("cache.db")),
+        };
+        Ok(Options {
+            keeps_content: mode.map_or(named.is_some(), |mode| mode == Mode::Disk),
+            path,
+            ttl_seconds: variables.parse(Var::CacheTtl)?.unwrap_or(DEFAULT_TTL_SECONDS),
+            validates: variables.switch(Var::CacheValidate)?.unwrap_or(true),
+        })
+    }
+}
