@@ -40,6 +40,7 @@ impl Command {
             cancelled: cancel_on_interrupt(),
             progress,
             client,
+            peer: None,
             approver: terminal::approver(),
         };
         let envelope = gateway.call(tool, arguments, caller).await;

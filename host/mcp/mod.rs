@@ -42,9 +42,8 @@ impl ServerHandler for Server {
         ServerConfig::new(ServerCapabilities::builder().enable_resources().enable_tools().build())
             .with_server_info(Implementation::new("gatehouse", env!("CARGO_PKG_VERSION")))
             .with_instructions(
-                [INSTRUCTIONS.into(), self.accounts.first().files.instructions().into()]
+                [INSTRUCTIONS.to_owned(), self.accounts.first().files.instructions()]
                     .into_iter()
-                    .map(str::to_owned)
                     // A refusal can quote a manifest to which nobody has consented.
                     .chain(
                         self.gateway.catalog.refusals.iter().map(|refusal| crate::output::untrusted(refusal)),

@@ -65,8 +65,7 @@ impl HostFailure for State {
 
     fn class(&mut self, failure: Resource<Failure>) -> Result<String> {
         let failure = self.table.get(&failure)?;
-        let class = serde_json::to_value(failure.exit)?;
-        Ok(class.as_str().filter(|_| !failure.bad_arguments).unwrap_or(BAD_ARGUMENTS).to_owned())
+        Ok(if failure.bad_arguments { BAD_ARGUMENTS } else { failure.exit.name() }.to_owned())
     }
 
     fn message(&mut self, failure: Resource<Failure>) -> Result<String> {
