@@ -7,8 +7,8 @@ mod rules;
 mod shelf;
 pub mod tools;
 
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 pub use flags::{Flags, Options};
 pub use rules::{Kind, Subject};
@@ -16,6 +16,7 @@ use sha2::{Digest, Sha256};
 use shelf::Selection;
 pub use shelf::{Address, Shelf};
 
+use crate::catalog::Tool;
 use crate::egress::GoogleRequest;
 
 /// Nothing checks metadata against Google, so it is trusted only briefly.
@@ -36,6 +37,33 @@ pub struct Cache {
 pub struct Writing<'a> {
     cache: &'a Cache,
     outdated: Vec<Selection>,
+}
+
+/// Whether one call may be given cached answers, and whether it has been.
+pub struct Recall {
+    allowed: AtomicBool,
+    used: AtomicBool,
+}
+
+impl Recall {
+    /// A write tool computes its changes from what it reads, so that must be current.
+    pub fn of(tool: &Tool) -> Self {
+        Self { allowed: (!tool.writes()).into(), used: false.into() }
+    }
+
+    pub fn is_allowed(&self) -> bool {
+        self.allowed.load(Relaxed)
+    }
+
+    pub fn record_use(&self) {
+        self.used.store(true, Relaxed);
+    }
+
+    /// Allows no more cached answers, and says whether there were any.
+    pub fn forbid(&self) -> bool {
+        self.allowed.store(false, Relaxed);
+        self.used.load(Relaxed)
+    }
 }
 
 impl Cache {

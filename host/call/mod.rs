@@ -13,13 +13,13 @@ use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
 use crate::auth::Credentials;
-use crate::cache::Cache;
+use crate::cache::{Cache, Recall};
 use crate::catalog::{Catalog, Runner, Tool, arguments};
 use crate::config::Settings;
 use crate::egress::temporary::TemporaryLinks;
 use crate::egress::web::Web;
 use crate::egress::{Egress, Lanes, Usage};
-use crate::failure::{Exit, Failure};
+use crate::failure::{Category, Exit, Failure};
 use crate::files::FilePolicy;
 use crate::guard::{Approver, Waiting, audit};
 use crate::logging::Access;
@@ -80,6 +80,7 @@ pub struct Call {
     pub deadline: Deadline,
     pub usage: Usage,
     pub links: TemporaryLinks,
+    pub recall: Recall,
     /// Whether the audit log already says why something in this call was refused.
     pub refusal_recorded: AtomicBool,
     notes: Mutex<Vec<String>>,
@@ -185,6 +186,7 @@ impl Call {
             deadline: Deadline::after(timeout),
             usage: Usage::default(),
             links: TemporaryLinks::default(),
+            recall: Recall::of(tool),
             refusal_recorded: AtomicBool::new(false),
             notes: Mutex::default(),
         }
@@ -231,7 +233,16 @@ impl Call {
         let arguments = arguments::check(&self.tool, arguments)?;
         policy::admit(&self.gateway, self.account(), &self.tool)?;
         let outcome = match &self.tool.runner {
-            Runner::Plugin(plugin) => self.gateway.sandbox.run(plugin, self, &arguments).await,
+            Runner::Plugin(plugin) => match self.gateway.sandbox.run(plugin, self, &arguments).await {
+                // The label, sheet or calendar that it could not find may be newer than the cache.
+                Err(Stop::Failed(failure))
+                    if matches!(failure.category, Category::NotFound | Category::InvalidInput)
+                        && self.recall.forbid() =>
+                {
+                    self.gateway.sandbox.run(plugin, self, &arguments).await
+                }
+                outcome => outcome,
+            },
             Runner::Host(run) => run(self.clone(), arguments.clone()).await.map_err(Stop::from),
         };
         match outcome {

@@ -20,7 +20,8 @@ pub async fn read(call: &Call, request: &GoogleRequest, subject: Subject, shelf:
     let key = digest(&[identity.secret(), &scopes, &url]);
     let address = Address { key, owner: digest(&[identity.secret()]), subject };
 
-    let (mut entry, generation) = shelf.get(&address, cache.retention(kind));
+    let (entry, generation) = shelf.get(&address, cache.retention(kind));
+    let mut entry = entry.filter(|_| call.recall.is_allowed());
     // The stamp is read first, so that a change between the two reads makes the entry look old, not new.
     let stamp = match kind.is_metadata() || !cache.validates {
         true => Some(Vec::new()),
@@ -29,6 +30,7 @@ pub async fn read(call: &Call, request: &GoogleRequest, subject: Subject, shelf:
     let age = |stored| Timestamp::now().duration_since(stored).as_secs();
     let is_current = |known: &[u8]| !cache.validates || stamp.as_deref() == Some(known);
     if let Some(hit) = entry.take_if(|it| age(it.stored) < cache.life(kind).into() && is_current(&it.stamp)) {
+        call.recall.record_use();
         return served(call, hit.body);
     }
     let answer = match unreachable {
@@ -44,7 +46,7 @@ pub async fn read(call: &Call, request: &GoogleRequest, subject: Subject, shelf:
             ));
             return served(call, stale.body);
         }
-        (Err(failure), Some(_), _) if !is_outage(failure) => shelf.remove(&address),
+        (Err(failure), ..) if !is_outage(failure) => shelf.remove(&address),
         _ => {}
     }
     answer

@@ -135,9 +135,9 @@ async fn read_all(call: &Call, admitted: Vec<Result<Admitted, Failure>>) -> Vec<
     let (mut reads, mut kept, mut web) = (Vec::new(), Vec::new(), Vec::new());
     for (position, request) in admitted.iter().enumerate() {
         match request {
-            // A write tool computes its changes from what it reads, so that must be current.
+            // Keeping content costs a request to Drive, which a write tool's reads are not worth.
             Ok(Admitted::Google(request)) => match call.gateway.cache.subject(request) {
-                Some((subject, shelf)) if !call.tool.writes() => {
+                Some((subject, shelf)) if subject.kind.is_metadata() || !call.tool.writes() => {
                     kept.push(async move { (position, cached::read(call, request, subject, shelf).await) })
                 }
                 _ => reads.push((position, request)),

@@ -57,8 +57,9 @@ impl Desk {
         Finished::of(&mut self.host(line))
     }
 
+    /// Without a cache, so that each call uses its token.
     fn serve(&self, line: &str) -> Host {
-        Host::start(&mut self.host(line))
+        Host::start(self.host(line).env("CACHE_TTL", "0"))
     }
 
     /// Writes a file in the working directory.

@@ -20,6 +20,15 @@ fn a1_ten_calls_share_one_refresh() {
 }
 
 #[test]
+fn signing_out_closes_the_cache_too() {
+    let desk = Desk::with(&[ME]);
+    let mut host = Host::start(&mut desk.host(""));
+    host.call("gmail_list_labels", json!({})).ok();
+    desk.run("auth logout").ok();
+    host.call("gmail_list_labels", json!({})).fails(4, "No auth");
+}
+
+#[test]
 fn a2_a_401_gets_one_refresh_and_one_repeat() {
     let desk = Desk::with(&[ME]);
     let mut host = desk.serve("");

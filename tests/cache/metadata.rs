@@ -59,6 +59,17 @@ fn a_write_tool_never_reads_from_the_cache() {
 }
 
 #[test]
+fn a_name_that_the_cache_lacks_is_looked_up_again_before_the_call_fails() {
+    let rig = Rig::demo();
+    let mut host = rig.start(&[]);
+    host.call("gmail_list_labels", json!({})).ok();
+    rig.google.with_account(|account| account.gmail.add_label("Late"));
+    assert_eq!(host.call("gmail_list_labels", json!({"labels": ["Late"]})).ok()["labels"][0]["name"], "Late");
+    host.call("gmail_list_labels", json!({"labels": ["Never"]})).fails(5, "Never");
+    assert_eq!(asked(&rig, LABELS), 3);
+}
+
+#[test]
 fn stale_metadata_stands_in_for_an_outage_and_never_for_a_refusal() {
     let rig = Rig::demo();
     let mut host = start(&rig, &[("CACHE_TTL", "1")]);

@@ -165,6 +165,7 @@ fn a_calendar_is_found_by_name_unless_that_is_ambiguous() {
     assert_eq!(diary.call("events", march(json!({"calendar_id": "équipe"}))).ok()["count"], 1);
     diary.call("events", march(json!({"calendar_id": "other"}))).fails(5, "404");
     diary.add_calendar("ÉQUIPE");
+    diary.host.call("cache_refresh", json!({})).ok();
     let error = diary.call("events", march(json!({"calendar_id": "équipe"}))).fails(2, "ambiguous calendar");
     assert!(error["hint"].as_str().unwrap().contains(&team));
 }

@@ -27,6 +27,7 @@ fn common_calls_take_the_fewest_requests() {
         ("respond_to_event", event(json!({"response": "accepted"})), 3),
         ("delete_event", event(json!({})), 1),
     ] {
+        diary.host.call("cache_refresh", json!({})).ok();
         diary.rig.google.clear_log();
         diary.call(tool, arguments.clone()).ok();
         assert_eq!(diary.rig.google.round_trips(), requests, "{tool} {arguments}");

@@ -12,7 +12,8 @@ fn the_common_tools_make_no_more_round_trips_than_they_must() {
     rig.google.set_delay(Duration::from_millis(300));
     for (tool, arguments, requests, together) in [
         ("gmail_search", json!({"query": "from:ann", "max": 25}), 3, 2),
-        ("gmail_search", json!({"query": "from:ann", "max": 25, "include_body": true}), 3, 2),
+        // The labels are now cached.
+        ("gmail_search", json!({"query": "from:ann", "max": 25, "include_body": true}), 2, 1),
         ("gmail_list_messages", json!({"labels": ["INBOX"]}), 1, 1),
         ("gmail_get_message", json!({"message_id": id}), 1, 1),
         ("gmail_get_thread", json!({"thread_id": id}), 1, 1),

@@ -117,7 +117,10 @@ fn t6_a_search_holds_every_hit_in_order_or_fails() {
 
     rig.google.disable_batches();
     assert_eq!(column(&search().ok()["messages"], "id"), newest_first);
-    rig.google.inject(Fault::status(404, "notFound", "Gone").on("gmail.users.messages.get"));
+    let gone = ids[3].clone();
+    rig.google.inject(
+        Fault::status(404, "notFound", "Gone").when(move |get| get.param("id") == Some(&gone)).always(),
+    );
     search().fails(5, "Gone");
 }
 
