@@ -80,7 +80,9 @@ def main() -> None:
     directory = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "emulator" / "discovery"
     documents = [json.loads(path.read_text()) for path in sorted(directory.glob("*.json"))]
     known = {method["id"]: (document, method) for document in documents for method in methods_of(document)}
-    rows = [line.split() for line in (OUT / "classes.txt").read_text().splitlines() if not line.startswith("#")]
+    rows = [
+        line.split() for line in (OUT / "classes.txt").read_text().splitlines() if not line.startswith("#")
+    ]
     entries = "".join(entry(*known[id_], class_name, scope) for id_, class_name, scope in sorted(rows))
     (OUT / "table.in").write_text(f"// Written by scripts/method_table.py. Do not edit.\n&[\n{entries}]\n")
 

@@ -14,7 +14,9 @@ def body(message: EmailMessage, kind: str) -> str | None:
 
 
 def addresses(message: EmailMessage, header: str) -> list[list[str]]:
-    return [[one.display_name, one.addr_spec] for value in message.get_all(header, []) for one in value.addresses]
+    return [
+        [one.display_name, one.addr_spec] for value in message.get_all(header, []) for one in value.addresses
+    ]
 
 
 def main() -> None:
@@ -26,7 +28,9 @@ def main() -> None:
         "subject": str(message["subject"]),
         "text": body(message, "plain"),
         "html": body(message, "html"),
-        "files": [[part.get_filename(), list(part.get_payload(decode=True))] for part in message.iter_attachments()],
+        "files": [
+            [part.get_filename(), list(part.get_payload(decode=True))] for part in message.iter_attachments()
+        ],
         "defects": [repr(defect) for defect in defects],
     }
     print(json.dumps(seen))

@@ -46,7 +46,7 @@ impl Sqlite {
 
 fn rows(connection: &Connection, sql: &str, params: Vec<Cell>) -> Result<Vec<Row>> {
     let mut statement = connection.prepare_cached(sql)?;
-    let names: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let names: Vec<_> = statement.column_names().map(str::to_owned).collect();
     let rows = statement.query_map(params_from_iter(params), |row| {
         let cell = |index: usize| match row.get::<_, i64>(index) {
             Ok(number) => Ok(number.into()),
