@@ -18,6 +18,7 @@ impl Vercel {
         Self::seeded(json!({
             "labels": [{"id": "Label_review", "user_email": EMAIL, "name": "Ops/Review"}],
             "messages": [{"id": "msg_hello", "user_email": EMAIL, "from": "ann@example.com", "to": EMAIL,
+                          "internal_date": "1736499600000",
                           "subject": "Welcome", "body_text": "Good to have you.", "label_ids": ["INBOX", "UNREAD"]}],
             "calendars": [{"id": "primary", "user_email": EMAIL, "summary": EMAIL, "primary": true, "time_zone": "UTC"}],
             "calendar_events": [{"id": "evt_kickoff", "user_email": EMAIL, "calendar_id": "primary", "summary": "Kickoff",
