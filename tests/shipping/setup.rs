@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use gatehouse_harness::{Host, Rig, Value, binary, json};
+use gatehouse_harness::{Finished, Host, Rig, Value, binary, json};
 
 #[test]
 fn the_printed_entry_starts_a_server_with_the_chosen_permissions() {
@@ -27,6 +27,21 @@ fn the_printed_entry_starts_a_server_with_the_chosen_permissions() {
         assert!(tools.contains(&"docs_write".into()) && !tools.contains(&"gmail_search".into()));
     }
     assert_eq!(fs::read_dir(rig.directory("user")).unwrap().count(), 0);
+}
+
+#[test]
+fn the_entry_has_the_shells_directories_and_no_flag_that_only_prints() {
+    let rig = Rig::new();
+    let config = rig.directory("elsewhere");
+    rig.write("elsewhere/.env", format!("GATEHOUSE_HOME='{}'\n", rig.home().display()));
+    let mut command = rig.command(&["setup", "cursor", "--list-tools", "--json"]);
+    let printed = Finished::of(command.env_remove("GATEHOUSE_HOME").env("GATEHOUSE_CONFIG_DIR", &config));
+    let entry = printed.json()["mcpServers"]["gatehouse"].take();
+    assert_eq!(entry["args"].as_array().unwrap().len(), 2, "only the endpoint belongs in {entry}");
+    assert_eq!(entry["env"]["GATEHOUSE_CONFIG_DIR"], json!(config));
+    assert!(entry["env"]["GATEHOUSE_HOME"].is_null());
+    assert!(printed.stderr.contains("may not pass on GATEHOUSE_ACCESS_TOKEN"), "{printed:#?}");
+    assert!(!format!("{printed:?}").contains(rig.google.token()));
 }
 
 #[test]
@@ -90,7 +105,7 @@ fn under_another_name_it_works_and_tells_the_user_that_name() {
         let usual = rig.signed_out(arguments);
         let mut command = Command::new(&renamed);
         command.env_clear().envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        gatehouse_harness::Finished::of(command.env("PATH", rig.directory("bin")).args(usual.get_args()))
+        Finished::of(command.env("PATH", rig.directory("bin")).args(usual.get_args()))
     };
     assert!(run(&["call", "gmail_list_labels"]).stdout.contains("gatehouse auth login"));
     assert!(run(&["completions", "bash"]).ok().contains("-o default gatehouse"));

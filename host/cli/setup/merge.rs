@@ -6,12 +6,11 @@ use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
 const NAME: &str = "gatehouse";
-const HOME_VARIABLE: &str = "GATEHOUSE_HOME";
 
 pub struct Entry {
     pub command: String,
     pub args: Vec<String>,
-    pub home: Option<String>,
+    pub env: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy)]
@@ -50,8 +49,8 @@ fn json(text: &str, servers: &str, typed: bool, entry: &Entry) -> Result<String>
     }
     set(&ours, "command", entry.command.clone().into());
     set(&ours, "args", entry.args.clone().into());
-    if let Some(home) = &entry.home {
-        set(&object_in(&ours, "env")?, HOME_VARIABLE, home.clone().into());
+    for (name, path) in &entry.env {
+        set(&object_in(&ours, "env")?, name.as_str(), path.clone().into());
     }
     Ok(root.to_string())
 }
@@ -73,8 +72,8 @@ fn toml(text: &str, entry: &Entry) -> Result<String> {
     let ours = table_in(table_in(document.as_table_mut(), "mcp_servers")?, NAME)?;
     ours.insert("command", value(&entry.command));
     ours.insert("args", value(entry.args.iter().collect::<Array>()));
-    if let Some(home) = &entry.home {
-        table_in(ours, "env")?.insert(HOME_VARIABLE, value(home));
+    for (name, path) in &entry.env {
+        table_in(ours, "env")?.insert(name, value(path));
     }
     Ok(document.to_string())
 }

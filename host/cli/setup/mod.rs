@@ -11,11 +11,14 @@ use clap::ValueEnum;
 use merge::{Entry, Syntax};
 
 use super::{Launch, print};
-use crate::config::Var;
+use crate::config::Variables;
 use crate::private;
 
 /// Flags whose value is a path, which a client would resolve in a directory of its own choosing.
 const PATH_FLAGS: [&str; 3] = ["--plugins", "--file-root", "--safety-profile"];
+
+/// Flags that choose what a command prints. With the first, the server would exit at once.
+const PRINTING_FLAGS: [&str; 3] = ["--list-tools", "--format", "--json"];
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -84,7 +87,7 @@ impl Command {
 
 fn entry(launch: &Launch) -> Result<Entry> {
     let mut args = Vec::new();
-    for given in &launch.flags.given {
+    for given in launch.flags.given.iter().filter(|given| !PRINTING_FLAGS.contains(&given.flag.as_str())) {
         ensure!(
             !given.is_secret(),
             "{} would be stored in clear text; use `host auth login` instead",
@@ -99,9 +102,30 @@ fn entry(launch: &Launch) -> Result<Entry> {
             ]);
         }
     }
-    // A client does not pass on the shell's variables, and without this one the sign-in would not be found.
-    let home = launch.settings.variables.path(Var::Home)?.map(text).transpose()?;
-    Ok(Entry { command: text(env::current_exe()?)?, args, home })
+    Ok(Entry { command: text(env::current_exe()?)?, args, env: directories(launch) })
+}
+
+/// A client does not pass on the shell's variables, and without these the sign-in and the policy would not be
+/// found. Any other may be a secret, so it is only named.
+fn directories(launch: &Launch) -> Vec<(String, String)> {
+    let (mut kept, mut lost) = (Vec::new(), Vec::new());
+    let shell = Variables::from_environment();
+    for [name, value, source] in shell.describe() {
+        if name.ends_with("_HOME") || name.ends_with("_DIR") {
+            kept.push((name, value));
+        } else {
+            lost.push(source);
+        }
+    }
+    if !lost.is_empty() {
+        let file = launch.settings.paths.config.join(".env");
+        eprintln!(
+            "The client may not pass on {}. Put what the server needs in {}.",
+            lost.join(", "),
+            file.display()
+        );
+    }
+    kept
 }
 
 fn text(path: PathBuf) -> Result<String> {
