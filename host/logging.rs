@@ -21,7 +21,7 @@ const ACCESS: &str = concat!(env!("CARGO_CRATE_NAME"), "::access");
 pub fn start(variables: &Variables) -> Result<()> {
     let level = variables.get(Var::LogLevel).map(|given| {
         let value = &given.value;
-        level(value)
+        level(value, given.name == "RUST_LOG")
             .with_context(|| format!("{given} cannot be {value:?}: use off, error, warn, info or debug"))
     });
     let level = level.transpose()?.unwrap_or(LevelFilter::WARN);
@@ -46,7 +46,8 @@ where
 }
 
 /// From a level, Python's name for one, or a `RUST_LOG` list. What a list says of other programs is passed over.
-fn level(setting: &str) -> Option<LevelFilter> {
+/// In a variable that is `shared` with them, a word that is not a level names a program.
+fn level(setting: &str, shared: bool) -> Option<LevelFilter> {
     let (mut general, mut ours) = (LevelFilter::WARN, None);
     let named = |name: &str| match name {
         "warning" => Some(LevelFilter::WARN),
@@ -55,7 +56,8 @@ fn level(setting: &str) -> Option<LevelFilter> {
     };
     for directive in setting.to_lowercase().split(',').map(str::trim).filter(|it| !it.is_empty()) {
         match directive.split_once('=') {
-            None => general = named(directive)?,
+            None if matches!(directive, OURS | "gatehouse") => ours = Some(LevelFilter::TRACE),
+            None => general = named(directive).or(shared.then_some(general))?,
             Some((OURS | "gatehouse", name)) => ours = Some(named(name)?),
             Some(_) => {}
         }
@@ -111,7 +113,14 @@ mod tests {
             ("gatehouse=error, info,hyper=trace", Some(LevelFilter::ERROR)),
             ("loud", None),
         ] {
-            assert_eq!(level(setting), expected, "{setting}");
+            assert_eq!(level(setting, false), expected, "{setting}");
         }
+    }
+
+    #[test]
+    fn a_bare_name_in_rust_log_is_a_program() {
+        assert_eq!(level("my_app", true), Some(LevelFilter::WARN));
+        assert_eq!(level("info,my_app", true), Some(LevelFilter::INFO));
+        assert_eq!(level("gatehouse", true), Some(LevelFilter::TRACE));
     }
 }

@@ -114,7 +114,7 @@ const SECRETS: &[Var] = &[
 #[derive(Clone)]
 pub struct Given {
     pub value: String,
-    name: &'static str,
+    pub name: &'static str,
     /// The `.env` file that set it, if the environment did not.
     file: Option<PathBuf>,
 }
