@@ -35,12 +35,14 @@ pub struct Options {
 }
 
 impl Flags {
-    pub fn resolve(&self, variables: &Variables, paths: &Paths) -> Result<Options> {
+    pub fn resolve(&self, variables: &Variables, paths: &Paths, demo: bool) -> Result<Options> {
         let mode = self.cache.map_or_else(|| variables.choice(Var::Cache), |mode| Ok(Some(mode)))?;
         let named = variables.text(Var::CacheDbPath);
         let path = match named.as_deref() {
             Some(":memory:") => None,
             Some(_) => variables.path(Var::CacheDbPath)?,
+            // The demo shares the cache directory, but its answers do not belong among the user's.
+            None if demo => None,
             None => Some(paths.cache.join("answers").join("cache.db")),
         };
         Ok(Options {
@@ -49,5 +51,20 @@ impl Flags {
             ttl_seconds: variables.parse(Var::CacheTtl)?.unwrap_or(DEFAULT_TTL_SECONDS),
             validates: variables.switch(Var::CacheValidate)?.unwrap_or(true),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_demo_stays_out_of_the_usual_file() {
+        let variables = Variables::default();
+        let has_file = |demo| {
+            let paths = Paths::resolve(None, &variables, demo).unwrap();
+            Flags { cache: Some(Mode::Disk) }.resolve(&variables, &paths, demo).unwrap().path.is_some()
+        };
+        assert!(has_file(false) && !has_file(true));
     }
 }

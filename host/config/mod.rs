@@ -90,7 +90,7 @@ impl Settings {
             wrap_cells: flags.wrap_untrusted
                 || flags.is_gog_form()
                 || variables.switch(Var::WrapUntrusted)? == Some(true),
-            cache: flags.caching.resolve(&variables, &paths)?,
+            cache: flags.caching.resolve(&variables, &paths, flags.demo)?,
             plugins: flags.plugins.clone(),
             time_zone: time_zone(&variables, &config)?,
             plugin_settings: plugin_settings(&variables, &config)?,
