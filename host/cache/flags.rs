@@ -27,11 +27,11 @@ enum Mode {
 
 #[derive(Clone)]
 pub struct Options {
-    pub(super) keeps_content: bool,
+    pub keeps_content: bool,
     /// Without one, content is kept in memory.
     pub path: Option<PathBuf>,
-    pub(super) ttl_seconds: u32,
-    pub(super) validates: bool,
+    pub ttl_seconds: u32,
+    pub validates: bool,
 }
 
 impl Flags {

@@ -1,4 +1,4 @@
-//! `host config show`: each setting that was given, and where.
+//! `host config show`: the settings in force, and where each came from.
 
 use std::process::ExitCode;
 
@@ -27,12 +27,7 @@ impl Command {
             .extend(paths.gog.iter().flat_map(|gog| [("gog_config", &gog.config), ("gog_data", &gog.data)]));
         let directories =
             directories.into_iter().map(|(name, path)| [name.to_owned(), path.display().to_string()]);
-        let flags = launch
-            .flags
-            .given
-            .iter()
-            .map(|given| [given.flag.clone(), given.shown(), "command line".to_owned()]);
-        let given = flags.chain(settings.variables.describe()).chain(settings.config.describe());
+        let given = rows(launch).into_iter();
         if launch.flags.format() == Some(Format::Json) {
             let report = json!({
                 "directories": directories.map(|[name, path]| (name, path)).collect::<serde_json::Value>(),
@@ -47,5 +42,41 @@ impl Command {
         let directories = table([["DIRECTORY", "PATH"].map(String::from)].into_iter().chain(directories));
         let given = table([["SETTING", "FROM", "VALUE"].map(String::from)].into_iter().chain(given));
         print(format_args!("{directories}\n\n{given}"))
+    }
+}
+
+/// Name, value and source, in the order of precedence.
+fn rows(launch: &Launch) -> Vec<[String; 3]> {
+    let (settings, flags) = (&launch.settings, &launch.flags.given);
+    let mut rows: Vec<_> =
+        flags.iter().map(|given| [given.flag.clone(), given.shown(), "command line".to_owned()]).collect();
+    for [name, value, source] in settings.variables.describe() {
+        let winner =
+            flags.iter().find(|given| variable_of(&given.flag) == name && !given.shown().trim().is_empty());
+        let remark = winner.map(|given| format!(", overridden by {}", given.flag)).unwrap_or_default();
+        rows.push([name, value, format!("{source}{remark}")]);
+    }
+    rows.extend(settings.config.describe());
+    for (name, value) in [
+        ("--timeout-seconds", settings.timeout.as_secs().to_string()),
+        ("--max-output-bytes", settings.max_output_bytes.to_string()),
+        ("--cache", if settings.cache.keeps_content { "disk" } else { "memory" }.to_owned()),
+        ("GATEHOUSE_CACHE_TTL", settings.cache.ttl_seconds.to_string()),
+        ("GATEHOUSE_CACHE_VALIDATE_MODIFIED_TIME", settings.cache.validates.to_string()),
+        ("GATEHOUSE_CALENDAR_CONCURRENCY", settings.calendar_concurrency.to_string()),
+    ] {
+        if !rows.iter().any(|row| row[0] == name || row[0] == variable_of(name)) {
+            rows.push([name.to_owned(), value, "default".to_owned()]);
+        }
+    }
+    rows
+}
+
+/// The variable that gives way to `flag`, if there is one by that name.
+fn variable_of(flag: &str) -> String {
+    match flag {
+        "--include-tools" => "GATEHOUSE_TOOLS".to_owned(),
+        "--file-root" => "GATEHOUSE_FILE_ROOTS".to_owned(),
+        _ => flag.replace("--", "GATEHOUSE_").replace('-', "_").to_uppercase(),
     }
 }

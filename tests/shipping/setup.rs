@@ -91,6 +91,23 @@ fn a_broken_file_a_secret_or_a_bad_flag_changes_nothing() {
 }
 
 #[test]
+fn config_show_gives_defaults_and_marks_a_variable_that_a_flag_beats() {
+    let rig = Rig::new();
+    let mut command = rig.signed_out(&["config", "show", "--json", "--max-output-bytes", "5000"]);
+    let report = Finished::of(command.env("MAX_TOOL_RESPONSE_CHARS", "9000")).json();
+    let sources = |name: &str| -> Value {
+        let settings = report["settings"].as_array().unwrap().iter();
+        settings.filter(|it| it["name"] == name).map(|it| it["source"].clone()).collect()
+    };
+    assert_eq!(sources("--max-output-bytes"), json!(["command line"]));
+    assert_eq!(
+        sources("GATEHOUSE_MAX_OUTPUT_BYTES"),
+        json!(["MAX_TOOL_RESPONSE_CHARS, overridden by --max-output-bytes"])
+    );
+    assert_eq!(sources("--timeout-seconds"), json!(["default"]));
+}
+
+#[test]
 fn the_help_fits_a_screen() {
     let help = Rig::new().run(&["--help"]).ok();
     assert!(help.lines().count() <= 45 && help.contains("Permissions:"), "{help}");
