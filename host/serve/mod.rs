@@ -11,6 +11,7 @@ mod refusal;
 mod seat;
 mod sse;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -84,7 +85,8 @@ impl Command {
         eprintln!("Listening on http://{}/mcp", listener.address);
 
         let connections = listener.serve(routes, stopping).await;
-        eprintln!("Stopping once the calls in flight have finished");
+        // Ctrl-C also ends whatever the log is piped to, and `eprintln!` would then panic.
+        _ = writeln!(io::stderr(), "Stopping once the calls in flight have finished");
         _ = timeout(DRAIN, site.allowance.all_returned()).await;
         // A finished call's answer may still be on its way into a stream.
         _ = timeout(Duration::from_millis(200), connections.wait()).await;

@@ -104,3 +104,19 @@ fn a_stop_signal_lets_calls_finish_and_waits_for_no_idle_stream() {
     assert_eq!(calls.map(|call| call.join().unwrap()), [DEFAULT_EMAIL; 2]);
     assert_eq!(server.exit_code(), Some(0));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_stop_is_graceful_when_the_logs_reader_has_gone_first() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let rig = Rig::new();
+    let mut server = rig.command(&["serve"]).env("PORT", "0").stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(server.stderr.take().unwrap()).lines();
+    let listening = log.any(|line| line.unwrap().starts_with("Listening on"));
+    drop(log);
+    let signal = Command::new("sh").args(["-c", &format!("kill -TERM {}", server.id())]).status();
+    assert_eq!(server.wait().unwrap().code(), Some(0));
+    assert!(listening && signal.unwrap().success());
+}
