@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::operator::{self, Offer, Revoked};
@@ -105,6 +105,8 @@ fn key(given: &str) -> Result<Key, String> {
 impl Command {
     pub async fn run(&self, launch: &Launch) -> Result<ExitCode> {
         let settings = &launch.settings;
+        let only_reads = matches!(self, Self::List | Self::Verify { .. } | Self::Inspect { .. } | Self::Wit);
+        ensure!(!settings.dry_run || only_reads, "this command has no preview; leave out --dry-run");
         let home = &settings.paths.plugins;
         // `--yes` is a spelling of `--force`.
         let yes = launch.flags.policy.force;

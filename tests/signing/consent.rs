@@ -143,3 +143,15 @@ fn a_plugin_installs_from_a_url_under_the_address_guard() {
     shop.run(&format!("{install} --allow-origin {}", site.url)).ok();
     assert!(shop.offers_tasks(&[]));
 }
+
+#[test]
+fn a_dry_run_neither_installs_nor_removes() {
+    let shop = Shop::new();
+    shop.publish("author", |_| {});
+    let install = "plugin install dist/tasks.wasm --key author.pub --yes";
+    shop.run(&format!("{install} --dry-run")).fails(2, "has no preview");
+    assert_eq!(shop.run("plugin list --json --dry-run").json(), json!({"plugins": []}));
+    shop.run(install).ok();
+    shop.run("plugin remove tasks --dry-run").fails(2, "has no preview");
+    assert_eq!(shop.run("plugin list --json").json()["plugins"][0]["status"], "installed");
+}
