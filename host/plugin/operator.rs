@@ -91,7 +91,8 @@ pub fn accept(home: &Path, offer: &Offer, key: Option<&Key>, yes: bool, keep: bo
         Ok(())
     })?;
     Ok(format!(
-        "{} {name} {version}. Restart the server to use it; `host auth login` adds any scopes that it needs.",
+        "{} {name} {version}. Restart the server to use it. `host auth login --account EMAIL`, with the \
+         server's flags, adds any scopes that it needs.",
         if keep { "Installed" } else { "Approved" }
     ))
 }

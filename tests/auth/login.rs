@@ -132,6 +132,17 @@ fn a5_an_unticked_scope_fails_only_its_service_and_the_hinted_command_adds_it() 
 }
 
 #[test]
+fn a_sign_in_that_allows_less_than_the_last_says_how_to_get_the_rest_back() {
+    let desk = Desk::new();
+    desk.login("--scopes drive").ok();
+    let wider = desk.login("--scopes drive,gmail.readonly");
+    assert!(wider.code == 0 && !wider.stderr.contains("allows less"), "{wider:?}");
+    let narrower = desk.login("--scopes drive");
+    narrower.fails(0, "allows less");
+    narrower.fails(0, "--account me@example.com --scopes gmail.readonly`");
+}
+
+#[test]
 fn allowing_a_tool_does_not_change_the_grant() {
     let desk = Desk::new();
     desk.login("").ok();

@@ -75,6 +75,9 @@ impl Command {
         if self.scopes.is_empty() {
             warn_of_missing_scopes(&gateway, setup, &entry);
         }
+        if let Some(replaced) = index.find(&entry.client, &entry.email) {
+            warn_of_lost_scopes(&gateway, setup, replaced, &entry);
+        }
         signed_in(launch, &entry)
     }
 
@@ -124,6 +127,19 @@ fn warn_of_missing_scopes(gateway: &Gateway, setup: &Setup, entry: &Entry) {
     if !missing.is_empty() {
         let command = setup.login_command(Some(&entry.email), &missing);
         eprintln!("Some tools lack their scope and will fail. To add it, run `{command}`.");
+    }
+}
+
+/// Without `--account`, nobody knows beforehand whose scopes to keep.
+fn warn_of_lost_scopes(gateway: &Gateway, setup: &Setup, replaced: &Entry, entry: &Entry) {
+    let (Some(before), Some(granted)) = (&replaced.scopes, &entry.scopes) else { return };
+    let methods = gateway.catalog.tools().iter().flat_map(|tool| tool.uses.iter().copied());
+    let lost = scopes::missing(granted, methods.filter(|method| scopes::permits(before, method)));
+    if !lost.is_empty() {
+        let command = setup.login_command(Some(&entry.email), &lost);
+        eprintln!(
+            "This sign-in allows less than the one that it replaces. To get the rest back, run `{command}`."
+        );
     }
 }
 
