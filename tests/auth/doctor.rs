@@ -80,3 +80,12 @@ fn the_status_resource_follows_the_sign_in() {
         json!([{"account": ME, "auth_method": "oauth", "signed_in": true, "scopes": scope, "missing_scopes": []}])
     );
 }
+
+#[test]
+fn the_advice_names_this_program_and_not_the_dns_tool() {
+    let desk = Desk::new();
+    for line in ["auth list", "auth doctor"] {
+        let said = Finished::of(desk.host(line).env("PATH", desk.directory("bin"))).stdout;
+        assert!(said.contains(" auth login`") && !said.contains("`host "), "{said}");
+    }
+}

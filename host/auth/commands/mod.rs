@@ -67,6 +67,7 @@ impl Command {
 }
 
 fn answer(launch: &Launch, json: Value, text: String) -> Result<ExitCode> {
+    let text = crate::program::spoken(&text).into_owned();
     print(if launch.flags.format() == Some(Format::Json) { format!("{json:#}") } else { text })
 }
 
