@@ -50,6 +50,7 @@ pub fn keygen(name: &Path, no_password: bool, password: Option<String>) -> Resul
     } else {
         KeyPair::generate_encrypted_keypair(given_or_askable(password, ", or pass --no-password")?)?
     };
+    secret.parent().map(fs::create_dir_all).transpose()?;
     private::write(&secret, &pair.sk.to_box(None)?.to_bytes())?;
     fs::write(&public, pair.pk.to_box()?.to_bytes())?;
     Ok(format!(

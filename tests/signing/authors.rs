@@ -85,6 +85,13 @@ fn an_exported_built_in_needs_no_signature_until_it_is_changed() {
 }
 
 #[test]
+fn a_key_can_be_made_in_a_new_directory() {
+    let rig = Rig::new();
+    rig.run(&["plugin", "keygen", "keys/author", "--no-password"]).ok();
+    assert!(rig.directory("cwd").join("keys/author.key").is_file());
+}
+
+#[test]
 fn a_new_project_needs_a_usable_name_and_an_empty_place() {
     let rig = Rig::new();
     for (name, phrase) in [("My-Notes", "one lower-case word"), ("drive", "is taken"), ("type", "keyword")] {
