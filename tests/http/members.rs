@@ -42,6 +42,21 @@ fn each_user_has_their_accounts_policy_and_is_asked_for_its_scopes_only() {
 }
 
 #[test]
+fn users_share_no_cached_answer_and_cannot_set_the_caches_lifetime() {
+    let (rig, server) = team(&["--allow-write"]);
+    let (ann, bo) = (rig.join(&server, ANN), rig.join(&server, BO));
+    let labels = |client: &Mcp| client.call("gmail_list_labels", json!({})).ok().to_string();
+    ann.call("gmail_create_label", json!({"name": "Private"})).ok();
+    rig.google.clear_log();
+    assert!(labels(&ann).contains("Private") && !labels(&bo).contains("Private"));
+    bo.call("cache_refresh", json!({})).ok();
+    assert!(labels(&ann).contains("Private"));
+    assert_eq!(rig.google.requests_to("gmail.users.labels.list").len(), 2);
+    let refusal = ann.call("cache_set_ttl", json!({"ttl_seconds": 0}));
+    assert!(refusal.not_offered().contains("--oauth shares"));
+}
+
+#[test]
 fn budgets_and_the_audit_log_tell_users_apart() {
     let (rig, server) = team(&["--allow-write", "--budget", "write=1/hour"]);
     let (ann, bo) = (rig.join(&server, ANN), rig.join(&server, BO));

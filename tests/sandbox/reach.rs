@@ -103,6 +103,13 @@ fn all_free_text_from_a_third_party_is_marked_and_cannot_close_its_marker() {
 }
 
 #[test]
+fn a_third_partys_result_loses_its_terminal_escapes() {
+    let (_rig, mut host) = probing(&[]);
+    let outcome = host.call("probe_echo", json!({"json": {"anything": "Safe\u{1b}[2J text\u{7}"}}));
+    assert_eq!(outcome.ok()["anything"], "Safe text");
+}
+
+#[test]
 fn a_refused_manifest_reaches_the_instructions_only_short_and_marked() {
     let rig = Rig::new();
     let hostile = plugins::repacked(plugins::INTRUDER, |manifest| {
