@@ -12,10 +12,13 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+NOTICE_FILES = ("LICENSE", "LICENCE", "COPYING", "NOTICE")
 
 
 def output(*command: str | Path) -> str:
-    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+    return subprocess.run(
+        command, cwd=ROOT, check=True, stdout=subprocess.PIPE, encoding="utf-8"
+    ).stdout.strip()
 
 
 def build() -> Path:
@@ -33,15 +36,31 @@ def manifest(version: str, program: str) -> str:
     return json.dumps(fields, indent=2)
 
 
+def notices(target: str) -> str:
+    """The licence files of every crate that goes into the program or its plugins, each text once."""
+    platforms = [f"--filter-platform={platform}" for platform in [target, "wasm32-unknown-unknown"]]
+    crates = json.loads(output("cargo", "metadata", "--locked", "--format-version=1", *platforms))["packages"]
+    users: dict[str, list[str]] = {}
+    for crate in filter(lambda crate: crate["source"], crates):
+        beside = Path(crate["manifest_path"]).parent.iterdir()
+        files = [file for file in beside if file.is_file() and file.name.upper().startswith(NOTICE_FILES)]
+        texts = [file.read_text(encoding="utf-8", errors="replace") for file in sorted(files)]
+        for text in texts or [f"Licence: {crate['license']}. See {crate['repository']}\n"]:
+            users.setdefault(text, []).append(f"{crate['name']} {crate['version']}")
+    return "".join(f"{'=' * 80}\n{', '.join(names)}\n\n{text}\n" for text, names in users.items())
+
+
 def package(program: Path, destination: Path) -> list[Path]:
     version = output(program, "--version").split()[-1]
-    name = f"gatehouse-{version}-{output('rustc', '--print', 'host-tuple')}"
+    target = output("rustc", "--print", "host-tuple")
+    name = f"gatehouse-{version}-{target}"
     destination.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch) / name
         shutil.copytree(ROOT / "docs", tree / "docs")
         for file in [program, ROOT / "README.md", ROOT / "LICENSE"]:
             shutil.copy(file, tree)
+        (tree / "THIRD-PARTY-NOTICES.txt").write_text(notices(target), encoding="utf-8")
         kind = "zip" if sys.platform == "win32" else "gztar"
         archive = Path(shutil.make_archive(str(destination / name), kind, scratch, name))
         bundle = destination / f"{name}.mcpb"

@@ -39,7 +39,7 @@ impl Account {
     /// An account as Google creates it.
     pub fn new(email: &str) -> Self {
         let name =
-            if email == DEFAULT_EMAIL { "Robin Vale" } else { email.split('@').next().unwrap_or(email) };
+            if email == DEFAULT_EMAIL { "Robin Alder" } else { email.split('@').next().unwrap_or(email) };
         Self {
             email: email.to_owned(),
             name: name.to_owned(),

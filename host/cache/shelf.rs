@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
 
 use super::{Kind, Subject};
 use crate::call::lock;
@@ -37,7 +37,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 pub struct Shelf(Mutex<State>);
 
 struct State {
-    /// Given up for good at the first trouble.
+    /// Given up for good once it proves unusable.
     path: Option<PathBuf>,
     /// Opened on first use.
     connection: Option<Connection>,
@@ -156,7 +156,11 @@ impl Shelf {
             anyhow::Ok(outcome)
         };
         attempt().unwrap_or_else(|error| {
-            if let Some(path) = state.path.take() {
+            // Giving up a file that is only busy would hide our later writes from those who share it.
+            let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+            if code == Some(ErrorCode::DatabaseBusy) {
+                tracing::warn!("the cache was passed over, since another process keeps it locked");
+            } else if let Some(path) = state.path.take() {
                 let path = path.display();
                 tracing::warn!(
                     "caching in memory, since {path} cannot be used: {error}. Remove it, or set CACHE_DB_PATH to another path"

@@ -32,7 +32,7 @@ pub fn definitions() -> Result<[Tool; 3]> {
         "command": "cache.set_ttl",
         "description": "Change how many seconds the server keeps Google's answers, until it exits. 0 turns caching off.",
         "classes": ["write"],
-        "args": {"fields": [{"name": "ttl_seconds", "wit": "", "type": "u32"}]},
+        "args": {"fields": [{"name": "ttl_seconds", "wit": "", "type": "u32", "max": 31_536_000}]},
     });
     let ids = IDS.map(|(name, _)| json!({"name": name, "wit": "", "type": "string", "optional": true}));
     let refresh_spec = json!({

@@ -38,7 +38,7 @@ impl Command {
         let report = json!({
             "tool": tool.spec.name,
             "offered": decision.is_ok(),
-            "reason": decision.unwrap_or_else(|reason| reason),
+            "reason": crate::program::spoken(&decision.unwrap_or_else(|reason| reason)),
             "blocked": blocked.map(|refusal| refusal.message.clone()),
             "in_gog": policy::gog::has(tool),
             "command": tool.spec.command,

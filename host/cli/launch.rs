@@ -82,14 +82,17 @@ impl Launch {
         Ok(Server { gateway, accounts })
     }
 
-    fn file_policy(&self) -> Result<FilePolicy> {
+    pub fn default_file_access(&self) -> Mode {
         // gog's server reads and writes no local file, and switching from it widens nothing.
         let as_gog = self.flags.is_gog_form() || self.settings.config.is_inherited("mcp");
-        let default = if as_gog || self.flags.http().is_some() { Mode::Off } else { Mode::Roots };
+        if as_gog || self.flags.http().is_some() { Mode::Off } else { Mode::Roots }
+    }
+
+    fn file_policy(&self) -> Result<FilePolicy> {
         let profiles = self.flags.policy.safety_profile.iter().cloned();
         let profiles = profiles.chain(self.settings.variables.text(Var::SafetyProfile)).map(PathBuf::from);
         let protected =
             profiles.filter(|path| path.is_file()).chain(self.settings.plugins.directories.clone());
-        self.flags.files.policy(&self.settings, default, protected.collect())
+        self.flags.files.policy(&self.settings, self.default_file_access(), protected.collect())
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Format, Launch, print, table};
+use crate::files::Mode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -57,7 +58,12 @@ fn rows(launch: &Launch) -> Vec<[String; 3]> {
         rows.push([name, value, format!("{source}{remark}")]);
     }
     rows.extend(settings.config.describe());
+    let has_roots = flags.iter().any(|given| given.flag == "--file-root");
+    let file_access = if has_roots { Mode::Roots } else { launch.default_file_access() };
     for (name, value) in [
+        ("--file-access", format!("{file_access:?}").to_lowercase()),
+        ("--file-maintenance-tools", "off".to_owned()),
+        ("GATEHOUSE_LOG", "warn".to_owned()),
         ("--timeout-seconds", settings.timeout.as_secs().to_string()),
         ("--max-output-bytes", settings.max_output_bytes.to_string()),
         ("--cache", if settings.cache.keeps_content { "disk" } else { "memory" }.to_owned()),

@@ -14,25 +14,27 @@ const LONGEST_WAIT: Duration = Duration::from_secs(8);
 
 #[derive(Default)]
 pub struct Backoff {
-    retries: u32,
+    /// Counted apart, so that a long rate limit leaves a later fault its tries.
+    rate_limits: u32,
+    faults: u32,
 }
 
 impl Backoff {
     /// The wait before the next try, or the failure to report if there is to be none.
     pub fn next(&mut self, attempt: Attempt, remaining: Duration) -> Result<Duration, Failure> {
         let Attempt { failure, retry, wait: asked } = attempt;
-        let (first_wait, most_retries) = match retry {
+        let (retries, first_wait, most_retries) = match retry {
             Retry::Never => return Err(failure),
             // Enough to outlast a quota that is counted by the minute.
-            Retry::RateLimited => (Duration::from_secs(1), 10),
-            Retry::Resumable => (Duration::from_millis(250), 6),
-            Retry::Transient => (Duration::from_millis(250), 2),
+            Retry::RateLimited => (&mut self.rate_limits, Duration::from_secs(1), 10),
+            Retry::Resumable => (&mut self.faults, Duration::from_millis(250), 6),
+            Retry::Transient => (&mut self.faults, Duration::from_millis(250), 2),
         };
         let doubled =
-            (first_wait * 2_u32.pow(self.retries)).min(LONGEST_WAIT).mul_f64(1.0 + fastrand::f64() / 4.0);
+            (first_wait * 2_u32.pow(*retries)).min(LONGEST_WAIT).mul_f64(1.0 + fastrand::f64() / 4.0);
         let wait = doubled.max(asked.unwrap_or_default());
-        if self.retries < most_retries && wait + MARGIN < remaining {
-            self.retries += 1;
+        if *retries < most_retries && wait + MARGIN < remaining {
+            *retries += 1;
             return Ok(wait);
         }
         Err(
@@ -64,6 +66,7 @@ mod tests {
             assert!((least..=least * 1.25).contains(&wait), "{wait}");
         }
         assert!(backoff.next(attempt(Retry::RateLimited, None), MINUTE).is_err());
+        assert!(backoff.next(attempt(Retry::Transient, None), MINUTE).is_ok());
     }
 
     #[test]

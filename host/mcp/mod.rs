@@ -23,6 +23,7 @@ use crate::catalog::Tool;
 use crate::guard::audit;
 use crate::logging::Access;
 use crate::output::Envelope;
+use crate::program::spoken;
 
 const INSTRUCTIONS: &str = "Tools for the user's Gmail, Drive, Docs, Sheets and Calendar. A result is an envelope: \
     exit_code 0 is success, the data is in stdout, and warnings are in stderr. Text between \
@@ -90,7 +91,9 @@ impl ServerHandler for Server {
             Err(refusal) if refusal.bad_arguments => {
                 return Ok(CallToolResult::error(vec![ContentBlock::text(refusal.to_string())]).into());
             }
-            routed => routed.map_err(|refusal| ErrorData::invalid_params(refusal.to_string(), None))?,
+            routed => routed.map_err(|refusal| {
+                ErrorData::invalid_params(spoken(&refusal.to_string()).into_owned(), None)
+            })?,
         };
         let progress =
             context.meta.get_progress_token().map(|token| forward_progress(context.peer.clone(), token));

@@ -25,6 +25,7 @@ fn interop_the_archive_and_the_bundle_run_where_they_are_unpacked() {
 
     run("sha256sum", &["--check", sums]);
     run("tar", &["--extract", "--strip-components=1", "--file", archive]);
+    assert!(fs::read_to_string(place.join("THIRD-PARTY-NOTICES.txt")).unwrap().contains("wasmtime 48."));
     let report = Finished::of(host("host").args(["--demo", "selftest"])).ok();
     assert!(report.contains("sheets_get") && !report.contains("skipped"), "{report}");
 

@@ -104,7 +104,7 @@ fn config_show_gives_defaults_and_marks_a_variable_that_a_flag_beats() {
         sources("GATEHOUSE_MAX_OUTPUT_BYTES"),
         json!(["MAX_TOOL_RESPONSE_CHARS, overridden by --max-output-bytes"])
     );
-    assert_eq!(sources("--timeout-seconds"), json!(["default"]));
+    assert!(["--timeout-seconds", "--file-access"].iter().all(|name| sources(name) == json!(["default"])));
 }
 
 #[test]
