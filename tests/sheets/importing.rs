@@ -102,3 +102,18 @@ fn a_file_from_excel_imports_or_names_its_encoding() {
     make(&mut book, "sheets_import_csv", json!({"title": "Plants", "path": path}));
     assert_eq!(book.values("Sheet1"), json!([["Plant", "Price"], ["Café\r\nfern", 7.25]]));
 }
+
+#[test]
+fn a_legacy_file_imports_once_its_encoding_is_named() {
+    let mut book = Book::with_files("");
+    let path = book.rig.write("files/legacy.csv", b"Plant;Note\r\nCaf\xe9;\x80 each\r\n");
+    let with = |encoding: Option<&str>| json!({"title": "A", "path": path, "encoding": encoding});
+    for (encoding, phrase) in
+        [(None, "windows-1252"), (Some("ansi"), "unknown encoding"), (Some("utf-8"), "line 2 is not UTF-8")]
+    {
+        book.host.call("sheets_import_csv", with(encoding)).fails(2, phrase);
+    }
+    book.assert_untouched();
+    make(&mut book, "sheets_import_csv", with(Some("Windows-1252")));
+    assert_eq!(book.values("Sheet1"), json!([["Plant", "Note"], ["Café", "€ each"]]));
+}

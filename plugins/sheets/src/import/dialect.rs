@@ -18,7 +18,10 @@ pub fn regular(bytes: &[u8], delimiter: Option<&str>) -> Result<(Vec<u8>, u8)> {
         return Err(Error::usage(format!(
             "line {line} has a NUL, or bytes that are neither UTF-8 nor UTF-16 with a byte-order mark"
         ))
-        .with_hint("Save the file as CSV UTF-8. For a workbook, use drive_upload instead."));
+        .with_hint(
+            "Save the file as CSV UTF-8, or set encoding: Excel's plain CSV is windows-1252 in Western Europe \
+             and the Americas. For a workbook, use drive_create_file with convert.",
+        ));
     }
     let (declared, body) = without_sep_line(without_fence(&text));
     let delimiter = match delimiter.filter(|given| !given.is_empty()) {
@@ -31,6 +34,21 @@ pub fn regular(bytes: &[u8], delimiter: Option<&str>) -> Result<(Vec<u8>, u8)> {
             .with_hint("Close it, and write a quote inside a quoted field as two quotes.")
     })?;
     Ok((tidied, delimiter))
+}
+
+/// Legacy encodings cannot be told apart by their bytes, so the caller names one.
+pub fn to_utf8(bytes: &[u8], label: &str) -> Result<Vec<u8>> {
+    let Some(encoding) = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()) else {
+        return Err(Error::usage(format!("unknown encoding {label:?}"))
+            .with_hint("Give a name such as windows-1252, shift_jis or utf-16le."));
+    };
+    let (text, used, malformed) = encoding.decode(bytes);
+    if malformed {
+        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        return Err(Error::usage(format!("line {} is not {}", line_at(text.as_bytes(), at), used.name()))
+            .with_hint("Name another encoding, or save the file as CSV UTF-8."));
+    }
+    Ok(text.into_owned().into_bytes())
 }
 
 pub fn reader(text: &[u8], delimiter: u8) -> Reader<&[u8]> {

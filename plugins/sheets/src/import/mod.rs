@@ -67,7 +67,13 @@ pub fn run(args: ImportCsvArgs) -> Result<Reply> {
 
 fn read(args: &ImportCsvArgs) -> Result<Table> {
     let bytes = match (&args.path, &args.content) {
-        (Some(file), None) => Cow::Owned(files::read(file, MAX_FILE_BYTES)?),
+        (Some(file), None) => {
+            let bytes = files::read(file, MAX_FILE_BYTES)?;
+            Cow::Owned(match args::given(&args.encoding) {
+                Some(label) => dialect::to_utf8(&bytes, label)?,
+                None => bytes,
+            })
+        }
         (None, Some(content)) => Cow::Borrowed(content.as_bytes()),
         _ => return Err(Error::usage("give exactly one of path and content")),
     };
