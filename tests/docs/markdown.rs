@@ -64,6 +64,23 @@ fn markdown_reads_back_as_it_was_written() {
 }
 
 #[test]
+fn alt_text_stays_with_its_image() {
+    let mut desk = Desk::new();
+    let image = |alt: &str| format!("![{alt}](https://example.com/a.png)");
+    let (plan, bare) = (image("Plan \\[2\\] 😀"), image(""));
+    let text = format!("- a\n  - {plan} {bare}\n\n| x |\n| --- |\n| {plan} |\n");
+    desk.write_markdown(&text);
+    assert_eq!(desk.markdown(), text);
+    desk.edit(json!([{"insertText": {"location": {"index": 1}, "text": "new "}}]));
+    assert_eq!(desk.markdown(), text.replacen("- a", "- new a", 1));
+
+    desk.write_markdown(&image(&"😀".repeat(200)));
+    assert_eq!(desk.markdown(), image(&"😀".repeat(123)) + "\n");
+    desk.write_markdown(&bare);
+    assert_eq!(desk.markdown(), bare + "\n");
+}
+
+#[test]
 fn a_numbered_list_counts_on_after_an_interruption() {
     let mut desk = Desk::new();
     let text = "1. a\n2. b\n\n```\ncode\n```\n\n3. c\n\n- d\n\n4. **e**\n\n## f\n\n1. g\n";

@@ -7,13 +7,20 @@ use std::collections::HashMap;
 
 use gatehouse_sdk::{Value, json};
 
+use crate::index::{Index, Text};
 use crate::look::{magnitude, points, rgb};
-use crate::model::{Paragraph, Tab, string};
+use crate::model::{BODY, Paragraph, Tab, string};
 
 pub const CODE_FONT: &str = "Roboto Mono";
 
 /// Starts the name of a range that holds a code block's language.
 pub const LANGUAGE_RANGE: &str = "code-language:";
+
+/// Starts the name of a range that holds an image's alt text, which the API cannot set.
+const ALT_RANGE: &str = "image-alt:";
+
+/// The most UTF-16 units in the name of a range.
+const LONGEST_NAME: usize = 256;
 
 /// Points of indent for each level of a list or quote.
 pub const INDENT: f64 = 36.0;
@@ -67,6 +74,31 @@ pub fn is_code(text_style: &Value) -> bool {
 
 pub fn is_code_block(paragraph: &Paragraph) -> bool {
     paragraph.paragraph_style["shading"]["backgroundColor"]["color"].is_object() && paragraph.is_all(is_code)
+}
+
+/// The name of the range for `alt`, cut to fit.
+pub fn alt_range(alt: &str) -> String {
+    let mut units = 0;
+    let fits = |letter: &char| {
+        units += letter.len_utf16();
+        units <= LONGEST_NAME
+    };
+    ALT_RANGE.chars().chain(alt.chars().filter(|letter| !Text::drops(*letter))).take_while(fits).collect()
+}
+
+/// The alt texts that ranges hold, by their index in the body.
+pub fn alts(tab: &Tab) -> HashMap<Index, &str> {
+    named(tab, ALT_RANGE).collect()
+}
+
+/// The start and the rest of the name of each range in the body whose name starts with `prefix`.
+pub fn named<'a>(tab: &'a Tab, prefix: &'static str) -> impl Iterator<Item = (Index, &'a str)> {
+    tab.document_tab.named_ranges.iter().flat_map(move |(name, same)| {
+        let rest = name.strip_prefix(prefix);
+        let ranges = same.named_ranges.iter().flat_map(|named| &named.ranges);
+        let in_body = ranges.filter(|range| range.segment_id == BODY);
+        in_body.filter_map(move |range| Some((range.start_index, rest?)))
+    })
 }
 
 /// The id of each heading, and the anchor that GitHub would give it.

@@ -167,6 +167,7 @@ impl Reader {
             let size = Look::of_image(side("width"), side("height")).unwrap_or_default();
             return self.inlines.push(Inline::Image {
                 url: source.to_owned(),
+                alt: alt.trim().to_owned(),
                 size,
                 link: scope.marks.link.clone(),
             });

@@ -32,6 +32,8 @@ struct Layout<'a> {
     /// Stretches of paragraphs with no table between them.
     stretches: Vec<Vec<(Span, &'a Paragraph)>>,
     marked: Vec<(Span, Marks)>,
+    /// The index of each image that has alt text, and the name of the range that will hold it.
+    alts: Vec<(Index, String)>,
     merges: Vec<Value>,
     placed: Placed,
 }
@@ -44,12 +46,13 @@ pub fn write(batch: &mut Batch, start: Index, blocks: &[Block]) -> Placed {
         at: start,
         stretches: Vec::new(),
         marked: Vec::new(),
+        alts: Vec::new(),
         merges: Vec::new(),
         placed: Placed { end: start, ..Placed::default() },
     };
     layout.blocks(blocks);
     layout.send_text();
-    let Layout { batch, stretches, marked, merges, mut placed, .. } = layout;
+    let Layout { batch, stretches, marked, alts, merges, mut placed, .. } = layout;
 
     // Inserted text takes the style of its neighbour.
     batch.style_text(start.to(placed.end), &Look::resetting(["*"]));
@@ -71,6 +74,9 @@ pub fn write(batch: &mut Batch, start: Index, blocks: &[Block]) -> Placed {
         batch.style_text(span, &text_look(&marks));
         let anchor = marks.link.as_deref().and_then(|link| link.strip_prefix('#'));
         placed.heading_links.extend(anchor.map(|anchor| (span, anchor.to_owned())));
+    }
+    for (at, name) in alts {
+        batch.name_range(at.unit(), &name);
     }
     for range in merges.into_iter().rev() {
         batch.push("mergeTableCells", json!({"tableRange": range}));
@@ -108,9 +114,12 @@ impl<'a> Layout<'a> {
                 self.text(text);
                 marks.clone()
             }
-            Inline::Image { url, size, link } => {
+            Inline::Image { url, alt, size, link } => {
                 self.move_to(start.plus(1));
                 self.batch.insert_image(start, url, size);
+                if !alt.is_empty() {
+                    self.alts.push((start, convention::alt_range(alt)));
+                }
                 Marks { link: link.clone(), ..Marks::default() }
             }
         };

@@ -68,7 +68,7 @@ pub enum Role {
 #[derive(Debug)]
 pub enum Inline {
     Text(Text, Marks),
-    Image { url: String, size: Look, link: Option<Rc<str>> },
+    Image { url: String, alt: String, size: Look, link: Option<Rc<str>> },
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

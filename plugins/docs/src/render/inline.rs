@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::{Chip, link_address, link_target};
 use crate::convention::{LINE_BREAK, is_code};
-use crate::index::Text;
+use crate::index::{Index, Text};
 use crate::model::{Element, Paragraph, Tab, string};
 
 /// Where marks cover the same text, the earlier is outside, which is how Markdown reads `***`.
@@ -38,6 +38,8 @@ pub struct Inlines<'a> {
     pub tab: &'a Tab,
     /// By heading id.
     pub anchors: HashMap<&'a str, String>,
+    /// By the image's index, for those with no alt text of their own.
+    pub alts: HashMap<Index, &'a str>,
     /// The number and id of each footnote met so far.
     pub footnotes: Vec<(&'a str, &'a str)>,
 }
@@ -104,7 +106,8 @@ impl<'a> Inlines<'a> {
             return Some(Piece { kind: Kind::Written, text: format!("[^{number}]"), marks: Vec::new() });
         }
         let image = self.tab.image(element)?;
-        let alt = image["description"].as_str().unwrap_or(string(&image["title"])).replace('\n', " ");
+        let own = image["description"].as_str().or(image["title"].as_str());
+        let alt = own.or(self.alts.get(&element.start_index).copied()).unwrap_or_default().replace('\n', " ");
         let properties = &image["imageProperties"];
         let url = properties["sourceUri"].as_str().unwrap_or(string(&properties["contentUri"]));
         let marks =

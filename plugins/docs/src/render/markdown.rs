@@ -6,7 +6,7 @@ use super::inline::{Inlines, Mark, fence};
 use crate::bullets::{self, CHECKBOX, DEEPEST_LEVEL, NUMBERED};
 use crate::convention::{self, LANGUAGE_RANGE, LINE_BREAK};
 use crate::index::Index;
-use crate::model::{BODY, Block, Bullet, Cell, Paragraph, Tab, Table, string};
+use crate::model::{Block, Bullet, Cell, Paragraph, Tab, Table, string};
 
 /// A list item that later paragraphs can continue or nest under.
 struct Item<'a> {
@@ -31,17 +31,13 @@ struct Writer<'a> {
 }
 
 pub fn render(tab: &Tab) -> String {
-    let mut languages = HashMap::new();
-    for (name, same) in &tab.document_tab.named_ranges {
-        let language = name.strip_prefix(LANGUAGE_RANGE).filter(|language| !language.contains(['`', '\n']));
-        let ranges = same.named_ranges.iter().flat_map(|named| &named.ranges);
-        let in_body = ranges.filter(|range| range.segment_id == BODY);
-        languages.extend(in_body.filter_map(|range| Some((range.start_index, language?))));
-    }
+    let languages = convention::named(tab, LANGUAGE_RANGE);
+    let languages = languages.filter(|(_, language)| !language.contains(['`', '\n'])).collect();
     let mut writer = Writer {
         inlines: Inlines {
             tab,
             anchors: convention::anchors(tab).into_iter().collect(),
+            alts: convention::alts(tab),
             footnotes: Vec::new(),
         },
         languages,
@@ -52,6 +48,8 @@ pub fn render(tab: &Tab) -> String {
         counts: HashMap::new(),
     };
     writer.blocks(&tab.body().content);
+    // A footnote counts its indexes anew.
+    writer.inlines.alts.clear();
     for (number, id) in std::mem::take(&mut writer.inlines.footnotes) {
         let note = tab.document_tab.footnotes.get(id).map(|note| writer.one_line(&note.content, false));
         writer.top_level(&format!("[^{number}]: {}", note.unwrap_or_default()));
