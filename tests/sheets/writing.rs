@@ -153,3 +153,29 @@ fn clearing_keeps_formats_and_other_cells() {
     assert_eq!((book.values("Sheet1"), book.values("'Old plan'")), (json!([["", "b"]]), Value::Null));
     assert_eq!(book.cell("A1")["userEnteredFormat"]["numberFormat"]["type"], "PERCENT");
 }
+
+#[test]
+fn cells_that_name_no_sheet_are_on_the_one_that_the_link_opens() {
+    let mut book = Book::of("kept");
+    book.add_sheet("Ann's", json!([["old", "gone"], ["dropped"]]));
+    let gid = book.sheet(1)["properties"]["sheetId"].take();
+    let address = format!("https://docs.google.com/spreadsheets/d/{}/edit", book.id);
+    let link = format!("{address}?gid=0#gid={gid}");
+    let mut call = |tool: &str, mut arguments: Value| {
+        arguments["spreadsheet_id"] = json!(link);
+        book.host.call(&format!("sheets_{tool}"), arguments).ok()
+    };
+    call("update_range", json!({"range": "A1", "values_json": r#"[["a"]]"#}));
+    call("clear_values", json!({"ranges": ["B1"]}));
+    call("delete_dimension", json!({"range": "2:2"}));
+    call("append_values", json!({"range": "A:A", "values_json": r#"[["b"]]"#}));
+    call("batch_update_values", json!({"updates": [{"range": "A3", "values_json": r#"[["c"]]"#}]}));
+    let column = json!([["a"], ["b"], ["c"]]);
+    assert_eq!(call("read_range", json!({"range": "A1:B3"}))["values"], column);
+    let both = call("batch_get_values", json!({"ranges": [{"range": "A1"}, {"range": "Sheet1!A1"}]}));
+    assert_eq!(each(&both["valueRanges"], "/values/0/0"), json!(["a", "kept"]));
+
+    let stale = json!({"spreadsheet_id": format!("{address}#gid=7"), "ranges": ["A1"]});
+    book.host.call("sheets_clear_values", stale).fails(5, "the link's gid");
+    assert_eq!((book.values("Sheet1"), book.values("'Ann''s'")), (json!([["kept"]]), column));
+}

@@ -140,9 +140,7 @@ pub fn title_warning(text: &str) -> Option<String> {
     let text = text.trim();
     let is_doubtful = text.bytes().all(|byte| byte.is_ascii_alphanumeric())
         && Area::parse(text).is_some_and(|cell| cell.columns.start > 0);
-    is_doubtful.then(|| {
-        format!("{text} was taken as a cell of the first sheet. For a sheet of that title, write '{text}'.")
-    })
+    is_doubtful.then(|| format!("{text} was taken as a cell. For a sheet of that title, write '{text}'."))
 }
 
 /// Shells make people write `\!`.

@@ -64,6 +64,11 @@ pub fn link(spreadsheet: &str) -> String {
     format!("https://docs.google.com/spreadsheets/d/{}/edit", args::drive_id(spreadsheet))
 }
 
+/// The id of the sheet that a link opens. The fragment outranks the query, as in a browser.
+pub fn linked_sheet(spreadsheet: &str) -> Option<u32> {
+    spreadsheet.trim().rsplit(['?', '#', '&']).find_map(|part| part.strip_prefix("gid=")?.parse().ok())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

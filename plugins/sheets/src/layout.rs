@@ -1,8 +1,10 @@
 //! A spreadsheet's sheets and named ranges, which turn a caller's words into ids and indexes.
 
+use std::collections::HashMap;
+
 use gatehouse_sdk::{Error, Request, Result, Value, json};
 
-use crate::a1::{Area, Reference, Span};
+use crate::a1::{self, Area, Reference, Span};
 use crate::api::{self, items, number};
 
 #[derive(Debug, Default)]
@@ -11,6 +13,15 @@ pub struct Layout {
     pub sheets: Vec<Sheet>,
     /// Each named range with the id of its sheet.
     pub names: Vec<(String, u32, Area)>,
+    /// The id of the sheet that the caller's link opens.
+    pub linked: Option<u32>,
+}
+
+/// Prepares ranges for the methods that take text, looking up each link's sheet once.
+#[derive(Default)]
+pub struct Ranges {
+    /// Quoted, by link.
+    titles: HashMap<String, String>,
 }
 
 #[derive(Debug, Default)]
@@ -40,7 +51,8 @@ impl Layout {
     }
 
     pub fn fetch(spreadsheet: &str) -> Result<Self> {
-        Ok(Self::of(&Self::request(spreadsheet).send_json()?))
+        let layout = Self::of(&Self::request(spreadsheet).send_json()?);
+        Ok(Self { linked: api::linked_sheet(spreadsheet), ..layout })
     }
 
     /// Reads Google's `Spreadsheet`.
@@ -55,6 +67,7 @@ impl Layout {
                 .map(|sheet| Sheet::of(&sheet["properties"]))
                 .collect(),
             names: items(&spreadsheet["namedRanges"]).iter().map(named).collect(),
+            linked: None,
         }
     }
 
@@ -74,6 +87,16 @@ impl Layout {
         first.ok_or_else(|| Error::upstream("the spreadsheet has no visible sheet"))
     }
 
+    /// The sheet of a range that names none.
+    fn implied(&self) -> Result<&Sheet> {
+        match self.linked {
+            Some(id) => {
+                self.with_id(id).ok_or_else(|| self.no_such("sheet with the link's gid", &id.to_string()))
+            }
+            None => self.first_visible(),
+        }
+    }
+
     /// The cells that a caller means. Where a sheet is called Q1, `Q1` is that sheet and not a cell.
     pub fn place(&self, range: &str) -> Result<Place<'_>> {
         match (Reference::parse(range), self.titled(range)) {
@@ -82,13 +105,13 @@ impl Layout {
         }
     }
 
-    /// The cells that Google takes the same text for.
+    /// The cells that Google takes the same text for, after [`Ranges::normalise`].
     pub fn place_as_google(&self, range: &str) -> Result<Place<'_>> {
         match Reference::parse(range) {
             Reference::Cells { sheet: Some(title), area } => {
                 Ok(Place { sheet: self.titled(&title).ok_or_else(|| self.no_such("sheet", &title))?, area })
             }
-            Reference::Cells { sheet: None, area } => Ok(Place { sheet: self.first_visible()?, area }),
+            Reference::Cells { sheet: None, area } => Ok(Place { sheet: self.implied()?, area }),
             Reference::Name(name) => self
                 .named(&name)
                 .or_else(|| self.titled(&name).map(|sheet| Place { sheet, area: Area::default() }))
@@ -121,6 +144,21 @@ impl Layout {
         Error::not_found(format!("no {kind} {name:?}; the sheets are"))
             .quoting(titles.join(", "))
             .with_hint("Use one of those titles, as in 'Title'!A1:B2.")
+    }
+}
+
+impl Ranges {
+    /// [`a1::normalise`], with the title of the link's sheet before cells that name none.
+    pub fn normalise(&mut self, spreadsheet: &str, range: &str) -> Result<String> {
+        let is_bare = matches!(Reference::parse(range), Reference::Cells { sheet: None, .. });
+        if !is_bare || api::linked_sheet(spreadsheet).is_none() {
+            return Ok(a1::normalise(range));
+        }
+        if !self.titles.contains_key(spreadsheet) {
+            let title = Area::default().on(&Layout::fetch(spreadsheet)?.implied()?.title);
+            self.titles.insert(spreadsheet.to_owned(), title);
+        }
+        Ok(format!("{}!{}", self.titles[spreadsheet], a1::normalise(range)))
     }
 }
 

@@ -4,12 +4,13 @@ use gatehouse_sdk::{Error, Reply, Request, Result, Value, args, context, json, o
 
 use super::table::{self, Table};
 use super::unless_all_failed;
+use crate::layout::Ranges;
 use crate::tools::{BatchGetValuesArgs, DateRender, Dimension, ReadRangeArgs, Render};
 use crate::{a1, api};
 
 pub fn one(args: ReadRangeArgs) -> Result<Reply> {
     let request = api::call("sheets.spreadsheets.values.get", &args.spreadsheet_id)
-        .param("range", a1::normalise(&args.range));
+        .param("range", Ranges::default().normalise(&args.spreadsheet_id, &args.range)?);
     let table: Table = rendered(request, args.render, args.major_dimension, args.date_render)
         .send_json()
         .map_err(api::explain_range)?;
@@ -26,19 +27,21 @@ pub fn many(args: BatchGetValuesArgs) -> Result<Value> {
     let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
     // For each entry, its group and its place in it.
     let mut order = Vec::new();
+    let mut known = Ranges::default();
     for (number, wanted) in args.ranges.iter().enumerate() {
         let id =
             args::given(&wanted.spreadsheet_id).or(args::given(&args.spreadsheet_id)).ok_or_else(|| {
                 Error::usage(format!("ranges[{number}] names no spreadsheet"))
                     .with_hint("Give spreadsheet_id, there or beside ranges.")
             })?;
+        let range = known.normalise(id, &wanted.range)?;
         let id = args::drive_id(id);
         let group = groups.iter().position(|(known, _)| *known == id).unwrap_or_else(|| {
             groups.push((id, Vec::new()));
             groups.len() - 1
         });
         order.push((group, groups[group].1.len()));
-        groups[group].1.push(a1::normalise(&wanted.range));
+        groups[group].1.push(range);
     }
     let options = |request| rendered(request, args.render, args.major_dimension, args.date_render);
     let answers = unless_all_failed(table::read_all(&groups, options))?;

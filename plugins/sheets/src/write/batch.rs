@@ -7,9 +7,8 @@ use gatehouse_sdk::{Error, Reply, Result, Value, args, json, output};
 use super::links::LinkedCell;
 use super::rows::Rows;
 use super::split::{self, PAYLOAD, Piece, Write};
-use crate::a1;
 use crate::api::{self, items};
-use crate::layout::Layout;
+use crate::layout::{Layout, Ranges};
 use crate::tools::{BatchUpdateValuesArgs, Dimension, Input, ValueUpdate};
 
 struct Update {
@@ -21,9 +20,10 @@ struct Update {
 type Part<'a> = (usize, &'a Piece);
 
 pub fn run(args: BatchUpdateValuesArgs) -> Result<Reply> {
-    let (mut updates, mut warning) = (Vec::new(), None);
+    let (mut updates, mut warning, mut known) = (Vec::new(), None, Ranges::default());
     for (number, given) in args.updates.iter().enumerate() {
-        let update = plan(given, args.input, &mut warning);
+        let range = known.normalise(&args.spreadsheet_id, &given.range)?;
+        let update = plan(given, range, args.input, &mut warning);
         updates.push(update.map_err(|error| error.context(format!("updates[{number}]")))?);
     }
     let link_requests = link_requests(&args, &updates)?;
@@ -46,7 +46,12 @@ pub fn run(args: BatchUpdateValuesArgs) -> Result<Reply> {
     Ok(Reply::new(result).warn(warning))
 }
 
-fn plan(given: &ValueUpdate, input: Input, warning: &mut Option<&'static str>) -> Result<Update> {
+fn plan(
+    given: &ValueUpdate,
+    range: String,
+    input: Input,
+    warning: &mut Option<&'static str>,
+) -> Result<Update> {
     let mut linked = Vec::new();
     // The text goes in with the plain values, so that it is there even if linking it fails.
     let rows = Rows::parse(&given.values_json, |line, place, runs| {
@@ -57,10 +62,7 @@ fn plan(given: &ValueUpdate, input: Input, warning: &mut Option<&'static str>) -
         Ok(json!(format!("{as_text}{text}")).to_string())
     })?;
     *warning = warning.or(rows.warning());
-    Ok(Update {
-        write: Write::over(a1::normalise(&given.range), rows, given.major_dimension, PAYLOAD)?,
-        linked,
-    })
+    Ok(Update { write: Write::over(range, rows, given.major_dimension, PAYLOAD)?, linked })
 }
 
 fn link_requests(args: &BatchUpdateValuesArgs, updates: &[Update]) -> Result<Vec<Value>> {

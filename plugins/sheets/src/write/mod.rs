@@ -11,12 +11,14 @@ use self::rows::Rows;
 use self::split::{PAYLOAD, Piece, Write};
 use crate::a1::{self, Area, Reference, Span};
 use crate::api;
+use crate::layout::Ranges;
 use crate::tools::{AppendValuesArgs, ClearValuesArgs, Input, UpdateRangeArgs};
 
 pub fn update(args: UpdateRangeArgs) -> Result<Reply> {
     let rows = Rows::parse_plain(&args.values_json)?;
     let warning = rows.warning();
-    let write = Write::over(a1::normalise(&args.range), rows, args.major_dimension, PAYLOAD)?;
+    let range = Ranges::default().normalise(&args.spreadsheet_id, &args.range)?;
+    let write = Write::over(range, rows, args.major_dimension, PAYLOAD)?;
     let (id, is_split) = (&args.spreadsheet_id, write.pieces.len() > 1);
     let answers = send(id, &write, |piece, _| overwrite(id, &write, piece, args.input))
         .map_err(|stop| if is_split { stop.explain(id, &write) } else { stop.error })?;
@@ -24,7 +26,9 @@ pub fn update(args: UpdateRangeArgs) -> Result<Reply> {
 }
 
 pub fn append(args: AppendValuesArgs) -> Result<Reply> {
-    let write = Write::after(&a1::normalise(&args.range), Rows::parse_plain(&args.values_json)?)?;
+    let rows = Rows::parse_plain(&args.values_json)?;
+    let range = Ranges::default().normalise(&args.spreadsheet_id, &args.range)?;
+    let write = Write::after(&range, rows)?;
     let (id, is_split) = (&args.spreadsheet_id, write.pieces.len() > 1);
     let mut table = None;
     let answers = send(id, &write, |piece, previous| {
@@ -47,12 +51,14 @@ pub fn clear(args: ClearValuesArgs) -> Result<Reply> {
     if args.ranges.iter().any(|range| range.trim().is_empty()) {
         return Err(Error::invalid_arguments("empty range in ranges"));
     }
-    let ranges: Vec<_> = args.ranges.iter().map(|range| a1::normalise(range)).collect();
+    let mut known = Ranges::default();
+    let ranges = args.ranges.iter().map(|range| known.normalise(&args.spreadsheet_id, range));
+    let ranges = ranges.collect::<Result<Vec<_>>>()?;
     let cleared = api::call("sheets.spreadsheets.values.batchClear", &args.spreadsheet_id)
         .json(&json!({"ranges": ranges}))
         .send_json()
         .map_err(api::explain_range)?;
-    Ok(Reply::new(cleared).warn(ranges.iter().find_map(|range| a1::title_warning(range))))
+    Ok(Reply::new(cleared).warn(args.ranges.iter().find_map(|range| a1::title_warning(range))))
 }
 
 /// Sends one piece of a write.
