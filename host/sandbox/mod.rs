@@ -24,7 +24,7 @@ use wasmtime::component::Val;
 use wasmtime::{Store, Trap, UpdateDeadline};
 
 use crate::call::{Call, Stop, lock};
-use crate::catalog::{Catalog, Plugin};
+use crate::catalog::{Catalog, Plugin, Standing};
 use crate::failure::Failure;
 use crate::output::Reply;
 
@@ -34,7 +34,8 @@ type Loading = Shared<BoxFuture<'static, Result<Arc<Linked>, Failure>>>;
 pub struct Sandbox {
     cache: Option<PathBuf>,
     /// Started on first use: listing tools needs no engine.
-    runtime: OnceLock<Result<Arc<Runtime>, Failure>>,
+    built_in: OnceLock<Result<Arc<Runtime>, Failure>>,
+    third_party: OnceLock<Result<Arc<Runtime>, Failure>>,
     /// By digest.
     plugins: Mutex<HashMap<String, Loading>>,
     instances: Semaphore,
@@ -44,7 +45,8 @@ impl Sandbox {
     pub fn new(cache: Option<&Path>) -> Self {
         Self {
             cache: cache.map(|cache| cache.join("compiled")),
-            runtime: OnceLock::new(),
+            built_in: OnceLock::new(),
+            third_party: OnceLock::new(),
             plugins: Mutex::default(),
             instances: Semaphore::new(limits::MAX_INSTANCES),
         }
@@ -56,7 +58,12 @@ impl Sandbox {
         call: &Arc<Call>,
         arguments: &Map<String, Value>,
     ) -> Result<Reply, Stop> {
-        let runtime = self.runtime.get_or_init(Runtime::start).clone()?;
+        let runtime = match plugin.standing {
+            Standing::BuiltIn => {
+                self.built_in.get_or_init(|| Runtime::start(runtime::pooled_engine)).clone()?
+            }
+            _ => self.third_party.get_or_init(|| Runtime::start(runtime::engine)).clone()?,
+        };
         let linked = self.load(&runtime, plugin, call).await?;
         let _place = self.instances.acquire().await.expect("the semaphore is never closed");
         let _ticking = runtime.keep_ticking();
@@ -108,7 +115,7 @@ impl Sandbox {
 
 /// Whether a plugin in `catalog` compiles, links and matches its manifest.
 pub fn check(plugin: &Arc<Plugin>, catalog: &Catalog) -> Result<(), Failure> {
-    Linked::new(&*Runtime::start()?, plugin, &catalog.tools_of(plugin), None).map(drop)
+    Linked::new(&*Runtime::start(runtime::engine)?, plugin, &catalog.tools_of(plugin), None).map(drop)
 }
 
 async fn invoke(

@@ -6,8 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, Thread};
 use std::time::Duration;
 
-use wasmtime::{Config, Engine};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
+use super::limits::MAX_INSTANCES;
 use crate::failure::Failure;
 
 /// The longest that a plugin computes before other calls get a turn.
@@ -15,6 +16,9 @@ const TICK: Duration = Duration::from_millis(2);
 
 /// The clock runs on for this many idle ticks, so that a run of calls does not wake it each time.
 const IDLE_TICKS: u32 = 100;
+
+/// Bytes of a pooled memory or table that are wiped in place, which is cheaper than mapping them anew.
+const KEEP_RESIDENT: usize = 256 << 10;
 
 pub struct Runtime {
     pub engine: Engine,
@@ -26,13 +30,31 @@ pub struct Runtime {
 pub struct Ticking<'a>(&'a AtomicUsize);
 
 pub fn engine() -> wasmtime::Result<Engine> {
-    Engine::new(
-        Config::new().epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false),
-    )
+    Engine::new(&config())
+}
+
+/// An engine that wipes and reuses the mappings of earlier instances. It runs the same compiled code.
+///
+/// It is for the built-in plugins alone: a stranger's could declare enough memories to empty the pool.
+pub fn pooled_engine() -> wasmtime::Result<Engine> {
+    let calls = MAX_INSTANCES as u32;
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_memories(calls).total_tables(4 * calls).total_stacks(2 * calls);
+    pool.linear_memory_keep_resident(KEEP_RESIDENT)
+        .table_keep_resident(KEEP_RESIDENT)
+        .pagemap_scan(Enabled::Auto);
+    // The pool reserves some 260 GiB of addresses, which a process under `ulimit -v` does not have.
+    Engine::new(config().allocation_strategy(pool)).or_else(|_| engine())
+}
+
+fn config() -> Config {
+    let mut config = Config::new();
+    config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
+    config
 }
 
 impl Runtime {
-    pub fn start() -> Result<Arc<Self>, Failure> {
+    pub fn start(engine: fn() -> wasmtime::Result<Engine>) -> Result<Arc<Self>, Failure> {
         let start = || {
             let engine = engine()?;
             let running = Arc::new(AtomicUsize::new(0));

@@ -60,3 +60,14 @@ fn a_directory_that_others_can_write_is_not_used_and_calls_still_work() {
     host.call("probe_context", json!({})).ok();
     assert!(host.log().contains("other users can write to it") && compiled(&cache).is_empty());
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_address_space_for_the_pool_calls_still_run() {
+    let rig = Rig::new();
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", "ulimit -v 33554432 && exec \"$0\" --demo call gmail_list_labels"]);
+    limited.arg(gatehouse_harness::binary()).env_clear();
+    limited.envs(rig.signed_out(&[]).get_envs().filter_map(|(name, value)| Some((name, value?))));
+    assert!(gatehouse_harness::Finished::of(&mut limited).ok().contains("INBOX"));
+}
