@@ -15,6 +15,11 @@ use crate::catalog::{self, Catalog, Permissions, Standing};
 use crate::{private, sandbox};
 
 pub fn pack(component: &Path, wit: &Path, output: Option<PathBuf>) -> Result<String> {
+    ensure!(
+        wit.exists(),
+        "there is no WIT at {}. Run this in the plugin's directory, or name its WIT with --wit",
+        wit.display()
+    );
     let described = gatehouse_packer::describe_checked(wit, |tool| {
         tool.args.iter().try_for_each(catalog::schema::check_defaults)?;
         Permissions::of(tool).map(drop)

@@ -54,6 +54,7 @@ fn a_secret_key_has_a_password_unless_told_otherwise_and_is_never_replaced() {
 fn packing_points_at_the_wit_line_and_catches_a_component_that_differs() {
     let rig = Rig::new();
     rig.write("cwd/component.wasm", plugins::TASKS);
+    rig.run(&["plugin", "pack", "component.wasm"]).fails(2, "name its WIT with --wit");
     let pack = |from: &str, to: &str| {
         rig.write("cwd/wit/tasks.wit", TASKS_WIT.replacen(from, to, 1));
         rig.run(&["plugin", "pack", "component.wasm"])
