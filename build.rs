@@ -27,7 +27,7 @@ fn embed_plugins() -> anyhow::Result<()> {
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("built_in.rs"), format!("[{entries}]"))?)
 }
 
-/// `host plugin new` gives each project a copy of the SDK.
+/// `gatehouse plugin new` gives each project a copy of the SDK.
 fn embed_sdk() -> anyhow::Result<()> {
     let mut files = vec!["LICENSE".into(), "wit/plugin.wit".into(), "plugins/sdk/Cargo.toml".into()];
     for source in fs::read_dir("plugins/sdk/src")? {

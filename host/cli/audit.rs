@@ -1,4 +1,4 @@
-//! `host audit`.
+//! `gatehouse audit`.
 
 use std::collections::{HashMap, VecDeque};
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! `host call`: one tool from a shell, under the same policy as over MCP.
+//! `gatehouse call`: one tool from a shell, under the same policy as over MCP.
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -17,7 +17,7 @@ use super::signals;
 use super::terminal::{confirm, print};
 
 /// What the logs call this client.
-const CLIENT: &str = "host call";
+const CLIENT: &str = "gatehouse call";
 
 #[derive(clap::Args)]
 pub struct Command {
@@ -78,7 +78,7 @@ impl Command {
         serde_json::from_str(without_bom(text)).with_context(|| {
             format!(
                 "the arguments must be one JSON object, such as '{{\"query\": \"budget\"}}' \
-                 (`host explain {}` lists them)",
+                 (`gatehouse explain {}` lists them)",
                 self.tool
             )
         })

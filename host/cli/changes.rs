@@ -1,4 +1,4 @@
-//! `host changes` and `host undo`.
+//! `gatehouse changes` and `gatehouse undo`.
 
 use std::mem::take;
 use std::process::ExitCode;
@@ -19,7 +19,7 @@ use super::terminal::{confirm, print};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Choice {
-    /// Changes, by the ids that `host changes` lists
+    /// Changes, by the ids that `gatehouse changes` lists
     #[arg(value_name = "ID")]
     ids: Vec<String>,
     /// The changes of this run
@@ -119,7 +119,7 @@ impl Changes {
     async fn purge(&self, launch: &Launch, gateway: &Gateway) -> Result<ExitCode> {
         ensure!(
             !gateway.options.dry_run,
-            "--purge has no dry run; `host changes` lists what it would remove"
+            "--purge has no dry run; `gatehouse changes` lists what it would remove"
         );
         let count = match &self.choice.user {
             Some(user) => team::member(launch, gateway, user).await?.journal.purge().await?,
@@ -149,7 +149,7 @@ impl Undo {
         let Choice { ids, run, since, .. } = &self.choice;
         ensure!(
             !ids.is_empty() || run.is_some() || since.is_some(),
-            "say what to undo: a change's id, --run ID or --since 10m; `host changes` lists them"
+            "say what to undo: a change's id, --run ID or --since 10m; `gatehouse changes` lists them"
         );
         let (gateway, flags) = (launch.gateway()?, &launch.flags);
         let is_dry_run = gateway.options.dry_run;

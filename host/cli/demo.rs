@@ -1,4 +1,4 @@
-//! The made-up workspace of `--demo` and `host emulator`. A build without the `demo` feature has none.
+//! The made-up workspace of `--demo` and `gatehouse emulator`. A build without the `demo` feature has none.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -47,7 +47,7 @@ impl Demo {
     }
 }
 
-/// `host emulator`. Prints the flags that point a server at the demo, then serves until a signal asks it to stop.
+/// `gatehouse emulator`. Prints the flags that point a server at the demo, then serves until a signal asks it to stop.
 pub async fn serve(as_json: bool) -> Result<ExitCode> {
     let stopping = signals::stop()?;
     let Demo { url, token, account, forget_requests, .. } = &Demo::start()?;

@@ -1,4 +1,4 @@
-//! `host explain`: what the policy decides about one tool, and what the tool can reach.
+//! `gatehouse explain`: what the policy decides about one tool, and what the tool can reach.
 
 use std::collections::BTreeSet;
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! `host pending`, `host approve` and `host deny`.
+//! `gatehouse pending`, `gatehouse approve` and `gatehouse deny`.
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -42,7 +42,7 @@ impl Command {
             Self::Approve { id } => {
                 ensure!(
                     io::stdin().is_terminal() && (flags.policy.force || !flags.no_input),
-                    "approving needs a person at a terminal, so nothing was sent; `host review` approves in a browser"
+                    "approving needs a person at a terminal, so nothing was sent; `gatehouse review` approves in a browser"
                 );
                 let review = holds.review(id).await?;
                 if review.hold.state != State::Waiting {
@@ -55,7 +55,7 @@ impl Command {
                     eprintln!(
                         "{}",
                         with_program_name(&format!(
-                            "Not sent. It waits until you run `host deny {}`.",
+                            "Not sent. It waits until you run `gatehouse deny {}`.",
                             review.hold.id
                         ))
                     );
@@ -109,7 +109,7 @@ async fn list(holds: &Holds, launch: &Launch) -> Result<ExitCode> {
         (true, _) => Ok(ExitCode::SUCCESS),
         (_, true) => print("Nothing waits for you."),
         _ => print(with_program_name(
-            "`host pending ID` shows one in full. Answer with `host approve ID` or `host deny ID`.",
+            "`gatehouse pending ID` shows one in full. Answer with `gatehouse approve ID` or `gatehouse deny ID`.",
         )),
     }
 }
@@ -127,7 +127,7 @@ fn report(answered: &Answered, as_json: bool) -> Result<ExitCode> {
         Answered::Now(hold) => (hold, outcome(hold)),
         Answered::Already(hold) => (hold, format!("This answer did nothing. {}", outcome(hold))),
         Answered::Changed(hold) => {
-            let again = with_program_name("Run `host approve ID` again to see it as it is now.")
+            let again = with_program_name("Run `gatehouse approve ID` again to see it as it is now.")
                 .replace("ID", &hold.id);
             (
                 hold,

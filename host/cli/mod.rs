@@ -35,7 +35,13 @@ use crate::config::{Flags, Form, GivenFlag};
 
 /// Gmail, Drive, Docs, Sheets and Calendar for an AI agent. With no command, serves MCP on stdio.
 #[derive(clap::Parser)]
-#[command(name = "host", version, propagate_version = true, max_term_width = 110, args_override_self = true)]
+#[command(
+    name = "gatehouse",
+    version,
+    propagate_version = true,
+    max_term_width = 110,
+    args_override_self = true
+)]
 #[command(disable_help_flag = true, disable_help_subcommand = true)]
 pub struct CommandLine {
     #[command(subcommand)]
@@ -57,7 +63,7 @@ enum Command {
     Selftest(selftest::Command),
     /// Serve MCP over HTTP, to one person or a team
     Serve(serve::Command),
-    /// List or revoke the users of `host serve --oauth`
+    /// List or revoke the users of `gatehouse serve --oauth`
     #[command(subcommand)]
     Users(team::UsersCommand),
     /// Run one tool and print its result

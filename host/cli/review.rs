@@ -1,4 +1,4 @@
-//! `host review`.
+//! `gatehouse review`.
 
 use std::collections::BTreeSet;
 use std::process::ExitCode;
@@ -31,7 +31,7 @@ impl Command {
     pub async fn run(&self, launch: &Launch) -> Result<ExitCode> {
         ensure!(
             !launch.flags.wants_json(),
-            "the link is for a person, so it has no JSON form; `host pending --json` lists what waits"
+            "the link is for a person, so it has no JSON form; `gatehouse pending --json` lists what waits"
         );
         let (gateway, settings, stopping) = (launch.gateway()?, launch.settings.clone(), signals::stop()?);
         let reviewed = Reviewed {

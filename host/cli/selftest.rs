@@ -1,4 +1,4 @@
-//! `host selftest`: real tools against the user's own account, with a report that is safe to share.
+//! `gatehouse selftest`: real tools against the user's own account, with a report that is safe to share.
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -106,7 +106,7 @@ impl Run {
             return Ok(ExitCode::SUCCESS);
         }
         let advice = format!(
-            "`host auth doctor --check` explains a sign-in problem, and --write needs `host auth login --allow-write`. \
+            "`gatehouse auth doctor --check` explains a sign-in problem, and --write needs `gatehouse auth login --allow-write`. \
              Anything titled {TITLE:?} that is left over can be deleted."
         );
         eprintln!("{}", with_program_name(&advice));

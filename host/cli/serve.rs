@@ -1,4 +1,4 @@
-//! `host serve`.
+//! `gatehouse serve`.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::process::ExitCode;
@@ -40,7 +40,7 @@ pub struct Command {
 }
 
 impl Command {
-    /// The `host serve` that other servers' `--transport` stands for.
+    /// The `gatehouse serve` that other servers' `--transport` stands for.
     pub fn of_transport(transport: Transport) -> Option<Self> {
         (transport != Transport::Stdio).then(|| Self { sse: transport == Transport::Sse, ..Self::default() })
     }

@@ -1,4 +1,4 @@
-//! `host config show`: the settings in force, and where each came from.
+//! `gatehouse config show`: the settings in force, and where each came from.
 
 use std::process::ExitCode;
 

@@ -1,4 +1,4 @@
-//! The flags of `host serve --oauth`, and `host users`.
+//! The flags of `gatehouse serve --oauth`, and `gatehouse users`.
 
 use std::num::NonZeroU32;
 use std::process::ExitCode;
@@ -69,7 +69,7 @@ pub async fn existing_store(settings: &Settings) -> Result<Store> {
     if let Place::File(path) = &place {
         ensure!(
             path.exists(),
-            "there is no team database at {}; use the --home or DATABASE_URL of `host serve --oauth`",
+            "there is no team database at {}; use the --home or DATABASE_URL of `gatehouse serve --oauth`",
             path.display()
         );
     }
@@ -134,7 +134,7 @@ impl UsersCommand {
         };
         if let Some(email) = email {
             users.retain(|user| user.email.eq_ignore_ascii_case(email.trim()));
-            ensure!(!users.is_empty(), "{email} has not signed in; `host users list` shows who has");
+            ensure!(!users.is_empty(), "{email} has not signed in; `gatehouse users list` shows who has");
         }
         let verb = if launch.flags.dry_run { "Would revoke" } else { "Revoked" };
         for user in users {

@@ -40,7 +40,7 @@ pub fn sources(flags: &Flags, settings: &Settings, setup: &Arc<Setup>) -> Result
     for typed in listed.iter().filter(|typed| !typed.trim().is_empty()) {
         let Some(address) = named(Some(typed)).filter(|named| named.contains('@')) else {
             bail!(
-                "--accounts takes addresses and aliases, and {typed:?} is neither; `host auth list` shows them"
+                "--accounts takes addresses and aliases, and {typed:?} is neither; `gatehouse auth list` shows them"
             );
         };
         let source = choose(Some(&address))?;
@@ -137,7 +137,7 @@ impl Chooser<'_> {
                 self.setup.oauth_client(self.index, &name)?.context(missing)?.value
             }
         };
-        let held = held(file, client, format!("Unset {given} and run `host auth login`."));
+        let held = held(file, client, format!("Unset {given} and run `gatehouse auth login`."));
         Ok(Some(because(Source::Held(Arc::new(held)), given)))
     }
 
@@ -184,13 +184,13 @@ impl Chooser<'_> {
             Some("authorized_user") => {
                 let remedy = "These are gcloud's credentials. Run `gcloud auth application-default login` with \
                               --scopes, and with your own OAuth client in --client-id-file, which Google requires \
-                              for these scopes. Or run `host auth login` and restart the server.";
+                              for these scopes. Or run `gatehouse auth login` and restart the server.";
                 let held = held(TokenFile::from_json(json)?, OAuthClient::from_json(json)?, remedy.into());
                 let quota_project = text(json, "quota_project_id").map(str::to_owned);
                 Ok(Source::Held(Arc::new(Held { email: None, quota_project, from_gcloud: true, ..held })))
             }
             _ => bail!(
-                "its type must be authorized_user or service_account; or pass --auth oauth and run `host auth login`"
+                "its type must be authorized_user or service_account; or pass --auth oauth and run `gatehouse auth login`"
             ),
         };
         path.map(|path| Ok(because(read_as(&path, convert)?, path.display()))).transpose()

@@ -43,7 +43,7 @@ pub struct Flags {
     pub dry_run: bool,
     #[command(flatten)]
     pub guard: GuardFlags,
-    /// Keep no journal, so that `host undo` cannot take writes back
+    /// Keep no journal, so that `gatehouse undo` cannot take writes back
     #[arg(long, global = true, help_heading = "Guards", hide_short_help = true)]
     pub no_undo: bool,
     /// How long a write can be undone [default: 7d]
@@ -56,7 +56,7 @@ pub struct Flags {
     /// A directory that tools may read and write; repeat it for more
     #[arg(long, global = true, value_name = "DIR", help_heading = "Local files")]
     pub file_root: Vec<PathBuf>,
-    /// Which local files tools may use [default: roots, or off under `host mcp`]
+    /// Which local files tools may use [default: roots, or off under `gatehouse mcp`]
     #[arg(long, global = true, value_name = "MODE", ignore_case = true)]
     #[arg(help_heading = "Local files", hide_short_help = true)]
     pub file_access: Option<Mode>,
@@ -153,11 +153,11 @@ pub struct Flags {
 pub enum Form {
     #[default]
     Usual,
-    /// `host mcp`.
+    /// `gatehouse mcp`.
     Gog,
-    /// `host serve`.
+    /// `gatehouse serve`.
     Http,
-    /// `host serve --oauth`.
+    /// `gatehouse serve --oauth`.
     Team,
 }
 

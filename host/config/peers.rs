@@ -56,7 +56,7 @@ pub enum Transport {
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct PeerFlags {
-    // Other servers' way to say `host serve`.
+    // Other servers' way to say `gatehouse serve`.
     #[arg(long, hide = true)]
     pub transport: Option<Transport>,
 

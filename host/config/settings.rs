@@ -88,7 +88,7 @@ impl Settings {
             wrap_cells: flags.wrap_untrusted
                 || flags.form == Form::Gog
                 || variables.switch(Var::WrapUntrusted)? == Some(true),
-            // `host mcp` keeps gog's names and results.
+            // `gatehouse mcp` keeps gog's names and results.
             lean: flags.lean && flags.form != Form::Gog,
             with: further_services(flags, &config)?,
             cache: cache(flags.cache, &variables, &paths, flags.demo)?,

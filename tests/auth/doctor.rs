@@ -1,4 +1,4 @@
-//! `host auth doctor` and `server://auth-status`.
+//! `gatehouse auth doctor` and `server://auth-status`.
 
 use gatehouse_harness::Fault;
 use jiff::SignedDuration;
@@ -86,6 +86,6 @@ fn the_advice_names_this_program_and_not_the_dns_tool() {
     let desk = Desk::new();
     for line in ["auth list", "auth doctor"] {
         let said = Finished::of(desk.host(line).env("PATH", desk.directory("bin"))).stdout;
-        assert!(said.contains(" auth login`") && !said.contains("`host "), "{said}");
+        assert!(said.contains(" auth login`") && !said.contains("`gatehouse "), "{said}");
     }
 }

@@ -1,4 +1,4 @@
-//! `host auth login`.
+//! `gatehouse auth login`.
 
 use std::net::TcpListener;
 

@@ -42,7 +42,7 @@ fn new_folder() -> Value {
     )
 }
 
-/// What `host audit` shows for `filters`.
+/// What `gatehouse audit` shows for `filters`.
 fn entries(rig: &Rig, filters: &str) -> Vec<Value> {
     let arguments: Vec<_> =
         ["audit", "--json", "--last", "9999"].into_iter().chain(filters.split_whitespace()).collect();

@@ -12,13 +12,13 @@ pub fn held(outcome: &Outcome) -> String {
     outcome.fails(2, "held, not done")["details"]["id"].as_str().unwrap().to_owned()
 }
 
-/// What `host pending --json` lists.
+/// What `gatehouse pending --json` lists.
 #[track_caller]
 pub fn pending(rig: &Rig) -> Vec<Value> {
     rig.run(&["pending", "--json"]).ok().lines().map(|line| line.parse().unwrap()).collect()
 }
 
-/// `host approve`, with none of the server's flags, and a yes.
+/// `gatehouse approve`, with none of the server's flags, and a yes.
 pub fn approve(rig: &Rig, id: &str) -> Finished {
     Terminal::typing("y", &mut rig.command(&["approve", id])).finish()
 }

@@ -1,4 +1,4 @@
-//! `host review`, spoken to as a browser would. tests/interop/review.rs uses a real one.
+//! `gatehouse review`, spoken to as a browser would. tests/interop/review.rs uses a real one.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
@@ -8,7 +8,7 @@ use gatehouse_harness::{Finished, Host, Rig, json, wait_until};
 
 use crate::person::{STRANGER, held, pending};
 
-/// A running `host review`, which is killed when dropped.
+/// A running `gatehouse review`, which is killed when dropped.
 struct Page {
     child: Child,
     address: String,

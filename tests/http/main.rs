@@ -1,4 +1,4 @@
-//! `host serve`, for one person and for a team.
+//! `gatehouse serve`, for one person and for a team.
 
 mod clients;
 mod company;

@@ -14,7 +14,7 @@ pub fn probe(rig: &Rig, flags: &[&str]) -> Host {
     rig.start(&rig.loading(&plugins::probe(), flags))
 }
 
-/// The report of `host undo`, which needs no `--with`. Without `ids`, it undoes everything.
+/// The report of `gatehouse undo`, which needs no `--with`. Without `ids`, it undoes everything.
 pub fn undo(rig: &Rig, ids: &[&str]) -> Value {
     let chosen: &[&str] = if ids.is_empty() { &["--since", "1h"] } else { ids };
     rig.run(&[&["undo", "--yes", "--json"], chosen].concat()).json()

@@ -1,4 +1,4 @@
-//! `host emulator`: one made-up workspace for several processes.
+//! `gatehouse emulator`: one made-up workspace for several processes.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};

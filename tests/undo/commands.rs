@@ -1,4 +1,4 @@
-//! `host changes` and `host undo`, whatever the service.
+//! `gatehouse changes` and `gatehouse undo`, whatever the service.
 
 use std::io::Write;
 use std::process::Stdio;
@@ -24,7 +24,7 @@ impl Desk {
         text(&Workspace(&self.rig.google).get("drive.files.get", json!({"fileId": file}))["name"])
     }
 
-    /// `host undo` with these lines typed at its questions.
+    /// `gatehouse undo` with these lines typed at its questions.
     fn answer_undo(&self, arguments: &[&str], typed: &str) -> Finished {
         let mut command = self.rig.command(&[&["undo"], arguments].concat());
         let mut child =
@@ -268,7 +268,10 @@ fn the_audit_log_shares_each_id_and_has_the_undo_but_no_content() {
     let writes: Vec<_> = desk.changes().iter().flat_map(|change| items(&change["writes"])).collect();
     let entries = items(&audit.json()["entries"]);
     assert_eq!(ids(&entries), ids(&writes));
-    assert_eq!([&entries[0]["id"], &entries[1]["client"]], [&desk.changes()[0]["id"], &json!("host undo")]);
+    assert_eq!(
+        [&entries[0]["id"], &entries[1]["client"]],
+        [&desk.changes()[0]["id"], &json!("gatehouse undo")]
+    );
     assert!(!audit.stdout.contains("Old"));
 }
 

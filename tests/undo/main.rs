@@ -1,4 +1,4 @@
-//! The journal, `host changes` and `host undo`.
+//! The journal, `gatehouse changes` and `gatehouse undo`.
 
 mod calendar;
 mod checks;

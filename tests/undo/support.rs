@@ -44,7 +44,7 @@ impl Desk {
         self.rig.run(&["changes", id]).ok()
     }
 
-    /// `host undo` with no question, and its report as JSON.
+    /// `gatehouse undo` with no question, and its report as JSON.
     pub fn undo(&self, arguments: &[&str]) -> Finished {
         self.rig.run(&[&["undo", "--yes", "--json"], arguments].concat())
     }
@@ -54,7 +54,7 @@ impl Desk {
     }
 }
 
-/// The changes that `host changes --json` printed.
+/// The changes that `gatehouse changes --json` printed.
 #[track_caller]
 pub fn changes_in(listing: &Finished) -> Vec<Value> {
     assert_eq!(listing.code, 0, "{listing:#?}");

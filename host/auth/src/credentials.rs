@@ -215,7 +215,7 @@ impl Credentials {
                 return Failure::usage(
                     "missing --account: several accounts are signed in and none is the default",
                 )
-                .with_hint("Run `host auth default EMAIL`, or start the server with --account.");
+                .with_hint("Run `gatehouse auth default EMAIL`, or start the server with --account.");
             }
             None => Failure::new(Exit::AuthRequired, format!("No auth for {service}")),
         };

@@ -73,9 +73,9 @@ impl TokenFile {
     pub fn from_json(json: &Value) -> Result<Self> {
         let Some(refresh_token) = text(json, "refresh_token") else {
             if json.get("installed").or(json.get("web")).is_some() {
-                bail!("it is an OAuth client, not a token; pass it to `host auth login`");
+                bail!("it is an OAuth client, not a token; pass it to `gatehouse auth login`");
             }
-            bail!("it has no refresh_token; sign in with `host auth login` instead");
+            bail!("it has no refresh_token; sign in with `gatehouse auth login` instead");
         };
         let granted: Scopes =
             strings(&json["scopes"]).flat_map(str::split_whitespace).map(scopes::full).collect();

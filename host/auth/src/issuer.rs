@@ -17,7 +17,7 @@ pub const TOKEN_ORIGIN: &str = "https://oauth2.googleapis.com";
 
 pub const PROXY_ADVICE: &str = "A proxy, a firewall or a network's sign-in page may have answered in Google's place. \
                                 Sign in to the network, set HTTPS_PROXY, or have *.googleapis.com allowed. \
-                                `host auth doctor --check` tests the way.";
+                                `gatehouse auth doctor --check` tests the way.";
 
 /// Before each try after the first.
 const WAITS: [Duration; 2] = [Duration::from_millis(250), Duration::from_millis(750)];
@@ -172,7 +172,7 @@ fn refusal(status: u16, body: &Value, clock_warning: Option<String>) -> Failure 
     failure.hint = match code {
         Some("invalid_client" | "deleted_client" | "disabled_client") => Some(
             "The OAuth client was deleted or its secret has changed. Download its JSON again from \
-             https://console.cloud.google.com/auth/clients and run `host auth login FILE`."
+             https://console.cloud.google.com/auth/clients and run `gatehouse auth login FILE`."
                 .into(),
         ),
         Some("invalid_rapt") => Some(

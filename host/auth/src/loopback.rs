@@ -132,7 +132,7 @@ fn redirect_address(client: &OAuthClient, port: Option<u16>) -> Result<Url, Fail
             return Err(Failure::usage("this Web client lists no redirect address on this machine")
                 .with_hint(format!(
                     "Add http://localhost:8433{CALLBACK_PATH} to it in Google's console and run \
-                 `host auth login --port 8433`, or create a Desktop client."
+                 `gatehouse auth login --port 8433`, or create a Desktop client."
                 )));
         }
     };

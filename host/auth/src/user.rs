@@ -203,7 +203,7 @@ async fn begin(stored: &Arc<Stored>, issuer: Issuer, scopes: Scopes) -> Result<P
     let client = client.map(|client| client.value).filter(|client| !client.lacks_secret()).ok_or_else(|| {
         Failure::new(Exit::AuthRequired, "OAuth client credentials missing").with_hint(
             "Create a Desktop client at https://console.cloud.google.com/auth/clients and start the server with \
-             GOOGLE_CLIENT_ID and GOOGLE_CLIENT_SECRET, or run `host auth login`, which explains each step.",
+             GOOGLE_CLIENT_ID and GOOGLE_CLIENT_SECRET, or run `gatehouse auth login`, which explains each step.",
         )
     })?;
     setup.store.check_writable().await?;

@@ -1,4 +1,4 @@
-//! The name by which this user runs the program. `host` is also a DNS tool, so it often has another.
+//! The name by which this user runs the program. Packages install it as `gatehouse`, and Cargo builds it as `host`.
 
 use std::borrow::Cow;
 use std::env;
@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 /// The file name that the program was started by.
 pub fn name() -> String {
     let started_as = PathBuf::from(env::args_os().next().unwrap_or_default());
-    started_as.file_stem().map_or("host".into(), |name| name.to_string_lossy().into_owned())
+    started_as.file_stem().map_or("gatehouse".into(), |name| name.to_string_lossy().into_owned())
 }
 
 /// The absolute path that the program was started by. It may be a link, which outlives the release that it leads to.
@@ -37,10 +37,10 @@ pub static COMMAND: LazyLock<String> = LazyLock::new(|| {
     }
 });
 
-/// `text` with each command that it quotes, such as `` `host auth login` ``, as this user must type it.
+/// `text` with each command that it quotes, such as `` `gatehouse auth login` ``, as this user must type it.
 pub fn with_program_name(text: &str) -> Cow<'_, str> {
-    if text.contains("`host ") {
-        text.replace("`host ", &format!("`{} ", *COMMAND)).into()
+    if text.contains("`gatehouse ") {
+        text.replace("`gatehouse ", &format!("`{} ", *COMMAND)).into()
     } else {
         text.into()
     }

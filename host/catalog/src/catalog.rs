@@ -48,7 +48,7 @@ impl Catalog {
         Manifest::check_name(name).map_err(anyhow::Error::msg)?;
         ensure!(
             !RESERVED_NAMES.contains(&name) && self.tools.iter().all(|tool| tool.service != name),
-            "the name {name} is taken. If by an installed plugin, `host plugin remove {name}` frees it"
+            "the name {name} is taken. If by an installed plugin, `gatehouse plugin remove {name}` frees it"
         );
         Ok(())
     }

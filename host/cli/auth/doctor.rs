@@ -1,4 +1,4 @@
-//! `host auth doctor`.
+//! `gatehouse auth doctor`.
 
 use std::collections::HashSet;
 use std::process::ExitCode;
@@ -108,7 +108,7 @@ impl Command {
                 Ok(Some(client)) => fact("client_id", client.value.id, client.why),
                 Ok(None) => problem(
                     "client_id",
-                    "OAuth client credentials missing. `host auth login` says how to get them.",
+                    "OAuth client credentials missing. `gatehouse auth login` says how to get them.",
                 ),
                 Err(error) => problem("client_id", format!("{error:#}")),
             },

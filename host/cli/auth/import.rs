@@ -1,4 +1,4 @@
-//! `host auth import`.
+//! `gatehouse auth import`.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! `host auth login`.
+//! `gatehouse auth login`.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -106,7 +106,9 @@ impl Command {
         let typed = if can_ask(launch) { ask("Path of the downloaded file: ")? } else { String::new() };
         if typed.is_empty() {
             let missing = Failure::new(Exit::AuthRequired, "OAuth client credentials missing");
-            return Err(missing.with_hint("Run `host auth login FILE` with the downloaded file.").into());
+            return Err(missing
+                .with_hint("Run `gatehouse auth login FILE` with the downloaded file.")
+                .into());
         }
         // A terminal quotes the path of a file that is dropped on it.
         let typed = typed.trim_matches(['\'', '"']);

@@ -1,4 +1,4 @@
-//! `host auth list`, `logout`, `default` and `alias`.
+//! `gatehouse auth list`, `logout`, `default` and `alias`.
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
@@ -52,7 +52,7 @@ pub fn list(launch: &Launch, setup: &Setup) -> Result<ExitCode> {
         [entry.email.clone(), entry.client.clone(), default.into(), scopes]
     });
     let text = if entries.is_empty() {
-        "Nobody is signed in. Run `host auth login`.".into()
+        "Nobody is signed in. Run `gatehouse auth login`.".into()
     } else {
         headed(["ACCOUNT", "CLIENT", "DEFAULT", "SCOPES"], rows)
     };
@@ -125,10 +125,10 @@ impl Alias {
 
 fn signed_in(setup: &Setup, index: &Index, typed: Option<&str>) -> Result<Entry> {
     let email = address(setup, index, typed)?.or_else(|| Some(setup.default_account(index)?.value));
-    let email = email.context("missing --account; `host auth list` shows who is signed in")?;
+    let email = email.context("missing --account; `gatehouse auth list` shows who is signed in")?;
     let client = setup.client_name(index, Some(&email)).value;
     let entry = index.find(&client, &email).cloned();
     entry.with_context(|| {
-        format!("{email} is not signed in with client {client}; `host auth list` shows who is")
+        format!("{email} is not signed in with client {client}; `gatehouse auth list` shows who is")
     })
 }

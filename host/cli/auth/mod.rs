@@ -1,4 +1,4 @@
-//! `host auth`. Results go to stdout, and what is said to the person at the terminal to stderr.
+//! `gatehouse auth`. Results go to stdout, and what is said to the person at the terminal to stderr.
 
 mod doctor;
 mod import;

@@ -1,4 +1,4 @@
-//! What the `host auth` commands ask for, and how they print their outcome.
+//! What the `gatehouse auth` commands ask for, and how they print their outcome.
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;

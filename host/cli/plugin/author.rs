@@ -105,7 +105,7 @@ pub fn inspect(file: &Path, as_json: bool) -> Result<String> {
         return Ok(serde_json::to_string_pretty(&manifest)?);
     }
     let signed = Signature::beside(file)?.map_or("none".into(), |signature| {
-        format!("names the key {} (not checked; see `host plugin verify`)", signature.key_id())
+        format!("names the key {} (not checked; see `gatehouse plugin verify`)", signature.key_id())
     });
     let digest = gatehouse_packer::digest(&bytes);
     Ok(format!("{}\nSHA-256: {digest}\nSignature: {signed}", Terms::of(&manifest)?.show(None)))

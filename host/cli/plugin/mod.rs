@@ -1,4 +1,4 @@
-//! `host plugin`. Only a person at a shell can change what is trusted; no tool reaches these commands.
+//! `gatehouse plugin`. Only a person at a shell can change what is trusted; no tool reaches these commands.
 
 mod author;
 mod operator;

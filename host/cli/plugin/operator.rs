@@ -85,7 +85,7 @@ pub fn accept(home: &Path, offer: &Offer, key: Option<&Key>, yes: bool, keep: bo
         Ok(())
     })?;
     Ok(format!(
-        "{} {name} {version}. Restart the server to use it. `host auth login --account EMAIL`, with the \
+        "{} {name} {version}. Restart the server to use it. `gatehouse auth login --account EMAIL`, with the \
          server's flags, adds any scopes that it needs.",
         if keep { "Installed" } else { "Approved" }
     ))
@@ -94,7 +94,7 @@ pub fn accept(home: &Path, offer: &Offer, key: Option<&Key>, yes: bool, keep: bo
 pub fn trust(home: &Path, name: &str, key: &Key) -> Result<String> {
     plugins::built_in(&[])?.check_name(name)?;
     Trust::edit(home, |trust| trust.pin(name, key).map(drop))?;
-    Ok(format!("The key {key} may sign {name}. Consent to a file with `host plugin approve FILE`."))
+    Ok(format!("The key {key} may sign {name}. Consent to a file with `gatehouse plugin approve FILE`."))
 }
 
 pub enum Revoked {
@@ -142,7 +142,7 @@ pub fn remove(home: &Path, name: &str) -> Result<String> {
 }
 
 pub fn unknown(name: &str) -> String {
-    format!("no plugin named {name:?} is installed or trusted; see `host plugin list`")
+    format!("no plugin named {name:?} is installed or trusted; see `gatehouse plugin list`")
 }
 
 /// One record for each name in the trust store.

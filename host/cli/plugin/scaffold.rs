@@ -1,4 +1,4 @@
-//! `host plugin new`: a Rust project that carries its own copy of the SDK, so it builds anywhere.
+//! `gatehouse plugin new`: a Rust project that carries its own copy of the SDK, so it builds anywhere.
 
 use std::fs;
 use std::path::Path;
@@ -50,7 +50,7 @@ pub fn create(directory: &Path) -> Result<String> {
         fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
     }
     let steps = README.split("```").nth(1).unwrap_or_default().trim_start_matches("sh").trim_end();
-    let steps = fill(steps).replace("\nhost ", &format!("\n{} ", *program::COMMAND));
+    let steps = fill(steps).replace("\ngatehouse ", &format!("\n{} ", *program::COMMAND));
     Ok(format!("Created {0}. Next:\n\ncd {0}{steps}", directory.display()))
 }
 

@@ -68,7 +68,7 @@ impl Command {
             tools.map(Permissions::of).collect::<Result<Vec<_>>>()?.into_iter().flat_map(|tool| tool.web);
         ensure!(
             rules.any(|rule| rule.origin == self.origin),
-            "you have approved no tool of {name} that reaches this origin; see `host plugin inspect FILE`"
+            "you have approved no tool of {name} that reaches this origin; see `gatehouse plugin inspect FILE`"
         );
         Ok(())
     }

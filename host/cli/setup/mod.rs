@@ -1,4 +1,4 @@
-//! `host setup CLIENT`: an MCP client's entry for this program, with the flags on this command line.
+//! `gatehouse setup CLIENT`: an MCP client's entry for this program, with the flags on this command line.
 
 mod clients;
 mod environment;
@@ -62,7 +62,10 @@ fn entry(launch: &Launch) -> Result<Entry> {
     let mut args = Vec::new();
     for given in launch.flags.given.iter().filter(|given| !PRINTING_FLAGS.contains(&given.flag.as_str())) {
         let GivenFlag { flag, values } = given;
-        ensure!(!given.is_secret(), "{flag} would be stored in clear text; use `host auth login` instead");
+        ensure!(
+            !given.is_secret(),
+            "{flag} would be stored in clear text; use `gatehouse auth login` instead"
+        );
         if values.is_empty() {
             args.push(flag.clone());
         }

@@ -119,7 +119,7 @@ impl WebRequest {
     fn failure(&self, response: &Response) -> Failure {
         let (exit, hint) = match response.status {
             401 | 403 => {
-                (Exit::PermissionDenied, "If it needs an API key, store one with `host plugin secret`.")
+                (Exit::PermissionDenied, "If it needs an API key, store one with `gatehouse plugin secret`.")
             }
             404 | 410 => (Exit::NotFound, "Check the arguments."),
             429 => (Exit::RateLimited, "Wait a minute, then ask for less."),

@@ -74,6 +74,6 @@ impl Account {
 
 pub fn sign_in_not_offered() -> Failure {
     Failure::refused(format!(
-        "no tool named {SIGN_IN_TOOL:?} is offered: only a server on stdio that uses stored sign-ins has it. Run `host auth login`."
+        "no tool named {SIGN_IN_TOOL:?} is offered: only a server on stdio that uses stored sign-ins has it. Run `gatehouse auth login`."
     ))
 }

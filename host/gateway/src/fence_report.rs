@@ -47,7 +47,7 @@ impl Gateway {
             Verified::Unmatched(problem) => {
                 let whose =
                     account.credentials.address().map(|address| format!(" ({address})")).unwrap_or_default();
-                bail!("{problem}{whose}. Correct or remove the entry; `host config show` checks it.");
+                bail!("{problem}{whose}. Correct or remove the entry; `gatehouse config show` checks it.");
             }
             Verified::Unknown(failure) => {
                 tracing::warn!(

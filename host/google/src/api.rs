@@ -52,7 +52,7 @@ pub struct Api {
     pub batch_path: Option<&'static str>,
     pub concurrency: Concurrency,
     pub probe: Probe,
-    /// Tries the service's built-in tools, for `host selftest`.
+    /// Tries the service's built-in tools, for `gatehouse selftest`.
     pub selftest: for<'a> fn(Trial<'a>) -> BoxFuture<'a, ()>,
     /// A line for each of those tools: its hints, whether `--lean` lists it, and the words that find it.
     pub tool_traits: &'static str,

@@ -37,7 +37,7 @@ pub struct Effects {
     pub is_on_record: bool,
     /// What the journal and the audit log both call a write.
     pub id: Option<String>,
-    /// How much of it `host undo` could put back, with this sign-in and these settings.
+    /// How much of it `gatehouse undo` could put back, with this sign-in and these settings.
     pub undoable: Undoable,
     /// Whether it goes on acting afterwards, as a filter or an auto-reply does.
     pub lasting: bool,

@@ -78,7 +78,7 @@ impl Inspector<'_> {
         for _ in 0..MAX_PAGES {
             let page = match self.look_up(id, &[params, &[("pageToken", token.as_str())]].concat()).await {
                 Err(failure) if lacks_scope(self.call, &failure) => {
-                    let remedy = "run `host auth login` with the server's flags";
+                    let remedy = "run `gatehouse auth login` with the server's flags";
                     self.effects.cannot_bound(format!("the sign-in does not cover {id} ({remedy})"));
                     return Ok(grants);
                 }

@@ -92,7 +92,7 @@ impl Terms {
 pub fn refuse_downgrade(new: &Manifest, approved: &Manifest) -> Result<()> {
     ensure!(
         version(new)?.cmp_precedence(&version(approved)?).is_ge(),
-        "version {} is a downgrade from {}. To go back on purpose, run `host plugin remove {}` first",
+        "version {} is a downgrade from {}. To go back on purpose, run `gatehouse plugin remove {}` first",
         new.version,
         approved.version,
         new.name

@@ -83,7 +83,7 @@ fn add(
         }
         None => bail!(
             "it is not signed. Get its .minisig file from the author; if you are the author, run \
-             `host plugin sign`, or start with --allow-unsigned"
+             `gatehouse plugin sign`, or start with --allow-unsigned"
         ),
     };
     let name = manifest.name.clone();
@@ -93,7 +93,7 @@ fn add(
         let path = path.escape_debug();
         catalog
             .notices
-            .push(format!("The {name} plugin is pending consent: run `host plugin approve {path}`."));
+            .push(format!("The {name} plugin is pending consent: run `gatehouse plugin approve {path}`."));
     }
     Ok(())
 }

@@ -73,7 +73,7 @@ impl Trust {
                 bail!(another_key(stem, &pinned.key));
             }
             bail!(
-                "its key {} is not trusted. If it is the author's, run `host plugin trust {stem} --key AUTHOR.pub`",
+                "its key {} is not trusted. If it is the author's, run `gatehouse plugin trust {stem} --key AUTHOR.pub`",
                 signature.key_id()
             );
         };
@@ -81,7 +81,7 @@ impl Trust {
         let key = named.find(|key| *key != first && key.verify(bytes, signature).is_ok());
         let key =
             key.map_or_else(|| first.verify(bytes, signature).map(|()| first), Ok).map_err(|error| {
-                anyhow::anyhow!("{error}. Get a fresh copy and run `host plugin install FILE`")
+                anyhow::anyhow!("{error}. Get a fresh copy and run `gatehouse plugin install FILE`")
             })?;
         self.check_key(key)?;
         self.check_file(bytes)?;
@@ -89,7 +89,7 @@ impl Trust {
         let name = &manifest.name;
         let trusted = self.plugins.get(name).with_context(|| {
             format!(
-                "its key is trusted for another plugin only. Run `host plugin trust {name} --key AUTHOR.pub`"
+                "its key is trusted for another plugin only. Run `gatehouse plugin trust {name} --key AUTHOR.pub`"
             )
         })?;
         ensure!(trusted.key == *key, another_key(name, &trusted.key));
@@ -99,7 +99,7 @@ impl Trust {
     fn check_key(&self, key: &Key) -> Result<()> {
         ensure!(
             !self.revoked_keys.contains(key),
-            "the key {key} is revoked. Run `host plugin remove NAME`, or `host plugin revoke --undo --key KEY`"
+            "the key {key} is revoked. Run `gatehouse plugin remove NAME`, or `gatehouse plugin revoke --undo --key KEY`"
         );
         Ok(())
     }
@@ -107,7 +107,7 @@ impl Trust {
     pub fn check_file(&self, bytes: &[u8]) -> Result<()> {
         ensure!(
             self.revoked_files.is_empty() || !self.revoked_files.contains(&gatehouse_packer::digest(bytes)),
-            "this file is revoked. Get a newer one and run `host plugin install FILE`"
+            "this file is revoked. Get a newer one and run `gatehouse plugin install FILE`"
         );
         Ok(())
     }
@@ -116,6 +116,6 @@ impl Trust {
 fn another_key(name: &str, pinned: &Key) -> String {
     format!(
         "the name {name} is pinned to another key, {pinned}. If you know that its author has changed keys, \
-         run `host plugin remove {name}` and install it again"
+         run `gatehouse plugin remove {name}` and install it again"
     )
 }

@@ -58,7 +58,7 @@ impl Commands {
             if newer_tools_offered {
                 bail!(
                     "--disable-commands entry {entry:?} matches no command, so it would block nothing. \
-                     `host explain TOOL` prints a tool's id; `host mcp` offers only gog's tools."
+                     `gatehouse explain TOOL` prints a tool's id; `gatehouse mcp` offers only gog's tools."
                 );
             }
             tracing::warn!("--disable-commands entry {entry:?} matches no command");

@@ -47,7 +47,7 @@ pub struct Flags {
     /// Like --allow-tool, but in any letter case, and empty means all
     #[arg(long, global = true, value_name = "SELECTOR,...", help_heading = NARROWING, hide_short_help = true)]
     pub include_tools: Vec<String>,
-    /// Offer tools newer than gog's under `host mcp` or a policy from gog's config
+    /// Offer tools newer than gog's under `gatehouse mcp` or a policy from gog's config
     #[arg(long, global = true, help_heading = NARROWING, hide_short_help = true)]
     pub all_tools: bool,
     /// Run only these command ids and those below them

@@ -32,6 +32,6 @@ pub fn advice(catalog: &Catalog, name: &str) -> String {
     let name = name.to_lowercase();
     match names.map(|ours| (strsim::damerau_levenshtein(ours, &name), ours)).min() {
         Some((distance, ours)) if distance <= ours.len() / 4 => format!("did you mean {ours}?"),
-        _ => "`host --list-tools` prints the names".to_owned(),
+        _ => "`gatehouse --list-tools` prints the names".to_owned(),
     }
 }

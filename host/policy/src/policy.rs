@@ -36,7 +36,7 @@ impl Policy {
     pub fn decide(&self, tool: &Tool) -> Result<String, String> {
         let reason = self.decide_given_consent(tool)?;
         if tool.is_pending() {
-            return Err("its plugin is pending consent; run `host plugin approve FILE`".to_owned());
+            return Err("its plugin is pending consent; run `gatehouse plugin approve FILE`".to_owned());
         }
         Ok(reason)
     }

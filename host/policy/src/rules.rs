@@ -23,9 +23,9 @@ use crate::{assistant, gog};
 pub struct Inputs<'a> {
     pub flags: &'a Flags,
     pub guards: &'a GuardFlags,
-    /// Whether the command is `host mcp`.
+    /// Whether the command is `gatehouse mcp`.
     pub gog_form: bool,
-    /// Whether the command is `host serve --oauth`.
+    /// Whether the command is `gatehouse serve --oauth`.
     pub team: bool,
     pub dry_run: bool,
     pub variables: PolicyVariables,
@@ -110,7 +110,7 @@ impl Rules {
             let origin = grant.origin.as_deref().unwrap_or_default();
             bail!(
                 "{flag} cannot widen the configured MCP policy: set allow_{class} in the {origin}, or drop the flag. \
-                 `host config show` names the file."
+                 `gatehouse config show` names the file."
             );
         }
         let mut grant = Grant { guards: grant.guards.narrowed_by(&self.guards)?, ..grant.clone() };
@@ -161,7 +161,7 @@ impl Inputs<'_> {
 
         let only_gog = match (self.gog_form, self.block_is_gogs) {
             _ if flags.all_tools => None,
-            (true, _) => Some("`host mcp`"),
+            (true, _) => Some("`gatehouse mcp`"),
             (_, true) => Some("a policy from gog's config"),
             _ => None,
         };

@@ -119,7 +119,7 @@ pub fn switch(setting: &str) -> bool {
     context::setting(setting).is_some_and(|value| value == "true")
 }
 
-/// Whether the server runs as `host mcp`, where gog's defaults hold.
+/// Whether the server runs as `gatehouse mcp`, where gog's defaults hold.
 pub fn is_gog_form() -> bool {
     switch("gog_form")
 }

@@ -1,4 +1,4 @@
-//! `host serve`, spoken to without any HTTP or MCP library.
+//! `gatehouse serve`, spoken to without any HTTP or MCP library.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};

@@ -4,7 +4,7 @@ use std::process::{Child, ChildStderr, Command, Stdio};
 
 use crate::finished::Finished;
 
-/// A `host auth login` that waits for the browser. It is killed when dropped.
+/// A `gatehouse auth login` that waits for the browser. It is killed when dropped.
 pub struct Login {
     child: Child,
     stderr: BufReader<ChildStderr>,

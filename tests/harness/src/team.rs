@@ -1,4 +1,4 @@
-//! `host serve --oauth`, with a client and a browser to sign in to it.
+//! `gatehouse serve --oauth`, with a client and a browser to sign in to it.
 
 use std::process::Command;
 

@@ -97,19 +97,19 @@ impl Vault {
         let plain = match place {
             Place::Keychain { service, name } => self
                 .in_keyring(service, name, |entry| entry.get_secret())?
-                .context("the token is gone from the system keyring; run `host auth login`")?,
+                .context("the token is gone from the system keyring; run `gatehouse auth login`")?,
             Place::File { salt, sealed } => {
                 let salt =
                     STANDARD.decode(salt).ok().and_then(|salt| salt.try_into().ok()).unwrap_or_default();
                 self.key(&salt)?.open(owner, &STANDARD.decode(sealed).unwrap_or_default()).context(
                     "the keyring password is wrong, or the stored token was altered. Correct \
-                     GATEHOUSE_KEYRING_PASSWORD, or run `host auth logout` and sign in again",
+                     GATEHOUSE_KEYRING_PASSWORD, or run `gatehouse auth logout` and sign in again",
                 )?
             }
         };
         let contents = serde_json::from_slice::<Contents<T>>(&plain).ok();
         let contents = contents.filter(|contents| contents.version == VERSION && contents.owner == owner);
-        Ok(contents.context("the stored token is not this account's; run `host auth login`")?.value)
+        Ok(contents.context("the stored token is not this account's; run `gatehouse auth login`")?.value)
     }
 
     pub fn remove(&self, place: &Place) -> Result<()> {

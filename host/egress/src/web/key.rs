@@ -28,7 +28,7 @@ impl ApiKeys {
         if !known.contains_key(&name) {
             let stored = store.secret(&name).await?.ok_or_else(|| {
                 Failure::usage(format!("the API key for {origin} is missing"))
-                    .with_hint(format!("Run `host plugin secret {plugin} {origin}`."))
+                    .with_hint(format!("Run `gatehouse plugin secret {plugin} {origin}`."))
             })?;
             known.insert(name.clone(), stored);
         }

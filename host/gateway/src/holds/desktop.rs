@@ -13,7 +13,7 @@ const QUIET_TIME: Duration = Duration::from_secs(60);
 const TITLE: &str = "Gatehouse";
 
 /// It names nothing of the call, since a notification shows on a locked screen.
-const TEXT: &str = "An action of your agent waits for your approval. Run `host review` to answer.";
+const TEXT: &str = "An action of your agent waits for your approval. Run `gatehouse review` to answer.";
 
 /// Windows shows a toast only for a registered program, so this borrows PowerShell's name.
 const TOAST: &str = r#"$m = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications, ContentType = WindowsRuntime]

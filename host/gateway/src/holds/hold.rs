@@ -73,7 +73,7 @@ pub struct Hold {
 pub struct Origin {
     pub arguments: Vec<String>,
     pub variables: BTreeMap<String, String>,
-    /// Whether its command was `host mcp`.
+    /// Whether its command was `gatehouse mcp`.
     pub gog_form: bool,
     /// Which of its sign-ins made the call.
     pub account: Option<String>,
@@ -179,7 +179,7 @@ impl Review {
             return text;
         }
         text + &with_program_name(
-            "With `host review` you can save the files that are not shown, and look at them.\n",
+            "With `gatehouse review` you can save the files that are not shown, and look at them.\n",
         )
     }
 }

@@ -64,7 +64,7 @@ impl Holds {
     pub(crate) fn missing(id: &str) -> Failure {
         Failure::new(Exit::NotFound, "there is no held call with this id")
             .quoting(id)
-            .with_hint("`host pending` lists those that wait. An outcome is kept for a week.")
+            .with_hint("`gatehouse pending` lists those that wait. An outcome is kept for a week.")
     }
 
     pub async fn review(&self, id: &str) -> Result<Review, Failure> {

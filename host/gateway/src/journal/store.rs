@@ -240,7 +240,9 @@ impl Store {
             return Err(Failure::refused(format!(
                 "the undo journal is full ({limit}), so the write was not sent"
             ))
-            .with_hint("Tell the user. They can run `host changes --purge`, or raise --undo-max-size."));
+            .with_hint(
+                "Tell the user. They can run `gatehouse changes --purge`, or raise --undo-max-size.",
+            ));
         }
         *lock(&self.used) = Some((Instant::now(), used));
         Ok(())

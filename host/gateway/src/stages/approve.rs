@@ -214,7 +214,7 @@ fn held(call: &Call, Hold { id, reasons, .. }: &Hold) -> Failure {
     };
     let place = match &call.account().holds.review_url {
         Some(url) => format!("at {url}"),
-        None => format!("with `host review` or `host approve {id}`"),
+        None => format!("with `gatehouse review` or `gatehouse approve {id}`"),
     };
     let mut failure = Failure::refused(format!("held, not done: {id} waits for the user, because {}", reasons.join(", and ")))
         .with_hint(format!(
@@ -228,7 +228,7 @@ fn held(call: &Call, Hold { id, reasons, .. }: &Hold) -> Failure {
 
 fn cannot_hold(call: &Call, why: &str, reasons: &[String]) -> Failure {
     let next = format!(
-        "It needs a yes because {}. Do it in calls of one write each, such as creating a file empty and then filling it, or have the user run it with `host call` on a terminal.",
+        "It needs a yes because {}. Do it in calls of one write each, such as creating a file empty and then filling it, or have the user run it with `gatehouse call` on a terminal.",
         reasons.join(", and ")
     );
     not_approved(call, why, &next)

@@ -103,7 +103,7 @@ impl Begun {
         if let Err(failure) = outcome {
             tracing::warn!("the journal lacks the outcome of write {}: {}", self.id, failure.message);
             call.note(
-                "The journal could not record the outcome of this change, so `host undo` may not restore it.",
+                "The journal could not record the outcome of this change, so `gatehouse undo` may not restore it.",
             );
         }
     }

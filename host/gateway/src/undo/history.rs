@@ -119,7 +119,7 @@ impl History {
     pub fn select(&self, selection: &Selection) -> Result<Vec<Change>, Failure> {
         let missing = |kind: &str, id: &str| {
             Failure::new(Exit::NotFound, format!("this account's journal has no such {kind}")).quoting(id).with_hint(
-                "`host changes` lists them. It may have expired, or be another account's or another --home's.",
+                "`gatehouse changes` lists them. It may have expired, or be another account's or another --home's.",
             )
         };
         let mut wanted = BTreeSet::new();

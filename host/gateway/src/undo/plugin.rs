@@ -17,7 +17,7 @@ use crate::journal::Beginning;
 use crate::stages::Undoing;
 
 /// What the logs call the client of an undo.
-const CLIENT: &str = "host undo";
+const CLIENT: &str = "gatehouse undo";
 
 pub struct Task<'a> {
     pub action: Action,

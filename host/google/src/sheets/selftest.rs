@@ -1,4 +1,4 @@
-//! Its part of `host selftest`.
+//! Its part of `gatehouse selftest`.
 
 use serde_json::json;
 

@@ -113,6 +113,6 @@ fn is_secret(given: &str, secret: &str) -> bool {
 }
 
 fn expired(why: &str) -> Problem {
-    let text = format!("{why} Run `host review` again for a new link.");
+    let text = format!("{why} Run `gatehouse review` again for a new link.");
     Problem::new(StatusCode::FORBIDDEN, "This link was used or has expired", &text)
 }

@@ -45,7 +45,7 @@ impl Store {
         let keys = Keys::load(keys, directory, self.is_shared)?;
         let user = self.users().await?.into_iter().find(|user| user.email.eq_ignore_ascii_case(email.trim()));
         let user =
-            user.with_context(|| format!("{email} has not signed in; `host users list` shows who has"))?;
+            user.with_context(|| format!("{email} has not signed in; `gatehouse users list` shows who has"))?;
         let refresh_token = keys.open_token(&user).context(
             "this storage key is not the one that encrypted the database; use the server's STORAGE_ENCRYPTION_KEY",
         )?;

@@ -89,7 +89,7 @@ impl Team {
         ensure!(
             store.any_user().await?.is_none_or(|user| keys.open_token(&user).is_some()),
             "this storage key is not the one that encrypted the database; restore STORAGE_ENCRYPTION_KEY or \
-             team/keys.json, or run `host users revoke --all` and have everyone sign in again"
+             team/keys.json, or run `gatehouse users revoke --all` and have everyone sign in again"
         );
         if options.allowed_users.is_empty() {
             tracing::warn!(
