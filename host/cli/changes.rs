@@ -22,13 +22,13 @@ pub struct Choice {
     /// Changes, by the ids that `gatehouse changes` lists
     #[arg(value_name = "ID")]
     ids: Vec<String>,
-    /// The changes of this run
+    /// The changes of one run, as `changes` lists it: one server process, or one session over HTTP
     #[arg(long, value_name = "ID")]
     run: Option<String>,
     /// From this time on: 30m, 2h or 7d ago, a UTC date, or an RFC 3339 time
     #[arg(long, value_name = "TIME", value_parser = time)]
     since: Option<Timestamp>,
-    /// Use this user's journal on a team server
+    /// On a team server, the changes of this user
     #[arg(long, value_name = "EMAIL")]
     user: Option<String>,
 }
@@ -37,15 +37,15 @@ pub struct Choice {
 pub struct Changes {
     #[command(flatten)]
     choice: Choice,
-    /// Remove every record, or those of --user. Their changes can then not be undone
+    /// Delete all records of changes, or those of --user. Those changes can no longer be undone
     #[arg(long, conflicts_with_all = ["ids", "run", "since"])]
     purge: bool,
 }
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "--yes skips the question. A step that lets someone back in needs a yes of its own, or \
-                        --allow-share or --allow-notify."
+    after_help = "--yes skips the question. Giving someone back access or an invitation is asked about \
+                  separately; --allow-share and --allow-notify agree to those in advance."
 )]
 pub struct Undo {
     #[command(flatten)]

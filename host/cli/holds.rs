@@ -20,12 +20,12 @@ use crate::config::{Settings, origin};
 pub enum Command {
     /// List the calls that wait for your approval
     Pending {
-        /// Show all that this one would send
+        /// Show everything that the call with this id would send
         id: Option<String>,
     },
-    /// Show a held call and send it. It needs a terminal
+    /// Show a call that `pending` lists, ask, and send it. This needs a terminal
     Approve { id: String },
-    /// Drop a held call
+    /// Refuse a call that `pending` lists
     Deny { id: String },
 }
 

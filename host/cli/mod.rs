@@ -52,12 +52,12 @@ pub struct CommandLine {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Serve only gog's 27 tools, as `gog mcp` does
+    /// Stand in for the MCP server of gog, another Google CLI: offer only its 27 tools
     Mcp,
     /// Sign in, and manage accounts
     #[command(subcommand)]
     Auth(auth::Command),
-    /// Connect an MCP client, with the flags given here
+    /// Add Gatehouse to an MCP client's config, with the flags given here
     Setup(setup::Command),
     /// Check that the tools work on your account
     Selftest(selftest::Command),
@@ -73,13 +73,13 @@ enum Command {
     /// Install, trust, write and sign plugins
     #[command(subcommand)]
     Plugin(plugin::Command),
-    /// Serve the demo workspace on loopback, for other processes to share
+    /// Serve the made-up workspace of --demo on 127.0.0.1, so that several processes can share it
     Emulator,
-    /// Open a page on which to answer held calls, and to see and undo changes
+    /// Open a page to approve or deny waiting calls, and to see and undo changes
     Review(review::Command),
-    /// List what each run changed, or show one change in full
+    /// List what agents have changed, or show one change in full
     Changes(changes::Changes),
-    /// Put back what was changed
+    /// Undo the changes that `changes` lists
     Undo(changes::Undo),
     #[command(flatten)]
     Holds(holds::Command),

@@ -22,7 +22,7 @@ pub struct Command {
     /// Print the link, and open no browser
     #[arg(long)]
     no_browser: bool,
-    /// Listen on this port of 127.0.0.1, and not on any free one
+    /// Listen on this port of 127.0.0.1 [default: any free port]
     #[arg(long, id = "review_port", value_name = "PORT")]
     port: Option<u16>,
 }

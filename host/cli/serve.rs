@@ -26,7 +26,7 @@ pub struct Command {
     /// Let web pages of this origin call the server; the port may be *
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',', help_heading = "HTTP")]
     cors_origin: Vec<Pattern>,
-    /// Believe X-Forwarded-For from the proxy at this address, or in this range
+    /// Trust the X-Forwarded-For header from a proxy at this address or in this range
     #[arg(long, value_name = "IP", value_delimiter = ',', value_parser = range)]
     #[arg(help_heading = "HTTP", hide_short_help = true)]
     trusted_proxy: Vec<IpNet>,

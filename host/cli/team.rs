@@ -118,7 +118,7 @@ pub enum UsersCommand {
     Revoke {
         #[arg(required_unless_present = "all")]
         email: Option<String>,
-        /// Do so for everyone
+        /// Revoke every user
         #[arg(long, conflicts_with = "email")]
         all: bool,
     },

@@ -26,7 +26,7 @@ pub struct Flags {
     /// List few tools and give compact results, to save tokens
     #[arg(long, global = true)]
     pub lean: bool,
-    /// Print the tools on offer and exit
+    /// Print the tools that these flags offer, and exit
     #[arg(long, global = true)]
     pub list_tools: bool,
     /// Print the everyday flags
@@ -43,13 +43,13 @@ pub struct Flags {
     pub dry_run: bool,
     #[command(flatten)]
     pub guard: GuardFlags,
-    /// Keep no journal, so that `gatehouse undo` cannot take writes back
+    /// Do not record what writes replace. `gatehouse undo` then cannot take them back
     #[arg(long, global = true, help_heading = "Guards", hide_short_help = true)]
     pub no_undo: bool,
     /// How long a write can be undone [default: 7d]
     #[arg(long, global = true, value_name = "TIME", help_heading = "Guards", hide_short_help = true)]
     pub undo_keep: Option<String>,
-    /// Refuse writes once the journal has this size [default: 1GiB]
+    /// Refuse writes once the records for undo reach this size [default: 1GiB]
     #[arg(long, global = true, value_name = "SIZE", help_heading = "Guards", hide_short_help = true)]
     pub undo_max_size: Option<String>,
 
@@ -60,15 +60,15 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "MODE", ignore_case = true)]
     #[arg(help_heading = "Local files", hide_short_help = true)]
     pub file_access: Option<Mode>,
-    /// The tools that look after the first file root [default: off]
+    /// Offer tools that list and delete files in the first --file-root [default: off]
     #[arg(long, global = true, value_name = "LEVEL", ignore_case = true)]
     #[arg(help_heading = "Local files", hide_short_help = true)]
     pub file_maintenance_tools: Option<Maintenance>,
 
-    /// The stored OAuth client to use
+    /// The name of the stored OAuth client to use, if you have several
     #[arg(long, global = true, value_name = "NAME", help_heading = "Sign-in", hide_short_help = true)]
     pub client: Option<String>,
-    /// A bearer token, used as it is and never refreshed
+    /// Use this Google access token in place of a sign-in. It is never refreshed
     #[arg(long, global = true, value_name = "TOKEN", help_heading = "Sign-in", hide_short_help = true)]
     pub access_token: Option<String>,
     /// The Google Cloud project that requests are billed to
@@ -86,7 +86,7 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "N", help_heading = "Sign-in", hide_short_help = true)]
     pub consent_timeout_seconds: Option<u32>,
 
-    /// Keep `setup` from choosing --lean
+    /// With `setup`: leave --lean out of the client's entry
     #[arg(long, global = true, overrides_with = "lean", help_heading = "Results", hide_short_help = true)]
     pub no_lean: bool,
     /// The longest that one call may take
@@ -97,14 +97,14 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
     #[arg(help_heading = "Results", hide_short_help = true)]
     pub max_output_bytes: Option<i64>,
-    /// Return a result's main list or object without the rest
+    /// Return only a result's main list or object, without counts or page token
     #[arg(long, global = true, help_heading = "Results", hide_short_help = true)]
     pub results_only: bool,
     /// Keep only these dotted paths of each result
     #[arg(long, aliases = ["pick", "project", "fields"], global = true, value_name = "PATH,...")]
     #[arg(help_heading = "Results", hide_short_help = true)]
     pub select: Vec<String>,
-    /// Mark short table cells as untrusted too
+    /// Put the markers for other people's text around short table cells too
     #[arg(long, global = true, help_heading = "Results", hide_short_help = true)]
     pub wrap_untrusted: bool,
     /// How to print a list or report
@@ -122,7 +122,7 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "URL", value_parser = google_endpoint)]
     #[arg(help_heading = "Installation", hide_short_help = true)]
     pub google_endpoint: Option<Url>,
-    /// What to keep of Google's answers [default: memory]
+    /// Whether to cache Google Docs between calls [default: memory]
     #[arg(long, global = true, value_name = "MODE", ignore_case = true)]
     #[arg(help_heading = "Installation", hide_short_help = true)]
     pub cache: Option<CacheMode>,
@@ -163,9 +163,9 @@ pub enum Form {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum CacheMode {
-    /// Nothing beyond a call
+    /// Cache nothing
     Memory,
-    /// Documents, in a file; each is checked with Google before use
+    /// Cache documents in a file, and check each with Google before use
     Disk,
 }
 

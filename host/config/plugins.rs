@@ -20,10 +20,10 @@ pub struct PluginFlags {
     /// Also load the plugins in this directory
     #[arg(long = "plugins", global = true, value_name = "DIR", hide_short_help = true)]
     pub directories: Vec<PathBuf>,
-    /// Load plugins under --plugins that have no signature, with all that they ask for
+    /// Load unsigned plugins from --plugins, and grant all that they ask for
     #[arg(long, global = true, hide_short_help = true)]
     pub allow_unsigned: bool,
-    /// Let web requests reach this origin although it is plain http or a private address
+    /// Allow web requests to this origin even if it is plain http or a private address
     #[arg(long = "allow-origin", global = true, value_name = "ORIGIN", value_parser = origin, hide_short_help = true)]
     pub allowed_origins: Vec<Origin>,
 }

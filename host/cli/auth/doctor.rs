@@ -21,7 +21,7 @@ use crate::config::credentials;
 
 #[derive(clap::Args)]
 pub struct Command {
-    /// Also test the way to Google, get a token and make one read in each service
+    /// Also test the connection to Google, get a token and make one read in each service
     #[arg(long)]
     check: bool,
 }

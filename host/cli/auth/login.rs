@@ -20,7 +20,7 @@ use crate::config::absolute;
 pub struct Command {
     /// The OAuth client's JSON from Google's console. It is remembered
     file: Option<PathBuf>,
-    /// Open no browser: print the address, and take the one it ends at on standard input
+    /// Print the sign-in address to open elsewhere; then paste the address at which the browser ends
     #[arg(long, alias = "manual")]
     no_browser: bool,
     /// The port of a Web client's redirect address. It is remembered

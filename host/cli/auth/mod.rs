@@ -14,7 +14,7 @@ use super::launch::Launch;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Sign in, for the tools that the same flags would offer
+    /// Sign in to Google. Give it the server's flags, so that it asks for the scopes that the tools need
     Login(login::Command),
     /// Show the accounts that are signed in
     List,
@@ -28,7 +28,7 @@ pub enum Command {
     /// Give accounts short names
     #[command(subcommand)]
     Alias(manage::Alias),
-    /// Take over a token.json or a gog token export, with no new consent
+    /// Reuse another program's sign-in: a token.json, or a token exported from the gog CLI
     Import(import::Command),
     /// Show which credentials are in use and why
     Doctor(doctor::Command),

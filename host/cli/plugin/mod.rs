@@ -22,7 +22,7 @@ use crate::config::Var;
 #[derive(clap::Subcommand)]
 #[command(name = "plugin")]
 pub enum Command {
-    /// Verify a plugin, show what it may do, and keep it
+    /// Check a plugin's signature, show what it may do, and install it if you agree
     Install {
         /// A file or URL, with its .minisig beside it
         source: String,
@@ -32,18 +32,18 @@ pub enum Command {
     },
     /// Show the installed and trusted plugins
     List,
-    /// Forget a plugin, with its key, consent and API keys
+    /// Remove a plugin, and forget its author's key, your approval and its API keys
     Remove { name: String },
-    /// Let one key sign the plugin of this name
+    /// Trust an author's key for the plugin called NAME
     Trust {
         name: String,
         /// The author's public key or its file
         #[arg(long, value_parser = key)]
         key: Key,
     },
-    /// Consent to a trusted plugin that stays in its own directory
+    /// Approve what a trusted plugin may do, to load it with --plugins instead of installing it
     Approve { file: PathBuf },
-    /// Refuse a key or one file from now on
+    /// Stop loading the plugins that a key has signed, or one plugin file
     #[command(group = clap::ArgGroup::new("what").required(true))]
     Revoke {
         /// The plugin whose key to revoke
@@ -59,12 +59,12 @@ pub enum Command {
         #[arg(long)]
         undo: bool,
     },
-    /// Store an API key that the host adds to a plugin's requests for one origin
+    /// Store an API key, which Gatehouse adds to plugin NAME's requests to one web origin
     Secret(secret::Command),
 
     /// Start a Rust plugin in a new directory
     New { name: PathBuf },
-    /// Join a component and its WIT into a plugin
+    /// Make a plugin file from a WebAssembly component and the WIT that describes its tools
     Pack {
         component: PathBuf,
         /// The WIT file or directory that it was built from
@@ -82,7 +82,7 @@ pub enum Command {
         #[arg(long)]
         no_password: bool,
     },
-    /// Write FILE.minisig
+    /// Sign a plugin file. The signature goes to FILE.minisig
     Sign {
         file: PathBuf,
         /// The secret key's file
@@ -100,7 +100,7 @@ pub enum Command {
     Inspect { file: PathBuf },
     /// Write the built-in plugins to a directory
     Export { directory: PathBuf },
-    /// Print the host's WIT interface, for toolchains that need a copy
+    /// Print the WIT interface that plugins are built against
     Wit,
 }
 

@@ -29,10 +29,10 @@ const PRINTING_FLAGS: [&str; 3] = ["--list-tools", "--format", "--json"];
 pub struct Command {
     #[arg(value_name = "CLIENT")]
     program: Client,
-    /// Merge it into the client's file, keeping the rest and a backup
+    /// Write the entry into the client's config file, after a backup. Otherwise it is only printed
     #[arg(long)]
     write: bool,
-    /// The client's file, if not the usual one
+    /// The client's config file, if it is not in the usual place
     #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
 }

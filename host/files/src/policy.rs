@@ -16,9 +16,9 @@ use crate::protected::Protected;
 pub enum Mode {
     /// No local files
     Off,
-    /// Only inside the file roots
+    /// Only inside the --file-root directories, or else `exchange` in the data directory
     Roots,
-    /// Anywhere but among credentials and the host's own files
+    /// Any file except credentials and Gatehouse's own files
     Full,
 }
 

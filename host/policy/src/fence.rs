@@ -9,13 +9,13 @@ use gatehouse_google::fence::{Area, Entry, Fence, List};
 #[derive(clap::Args, Clone, Debug, Default)]
 #[group(id = "fence")]
 pub struct FenceFlags {
-    /// Only these exist: folder:ID, label:NAME, calendar:ID and more
+    /// Hide everything but these, such as folder:ID,label:NAME,calendar:ID
     #[arg(long, global = true, value_name = "ENTRY,...", help_heading = "Guards")]
     pub within: Vec<String>,
-    /// These do not exist, whatever --within says
+    /// Hide these folders, files, labels or calendars, even inside --within
     #[arg(long, global = true, value_name = "ENTRY,...", help_heading = "Guards", hide_short_help = true)]
     pub never: Vec<String>,
-    /// Only these can be changed; `created` is what the agent has made
+    /// Let the agent change only these; `created` stands for what it has made itself
     #[arg(long, global = true, value_name = "ENTRY,...", help_heading = "Guards", hide_short_help = true)]
     pub write_within: Vec<String>,
 }

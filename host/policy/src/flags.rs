@@ -7,7 +7,7 @@ const NARROWING: &str = "Further limits";
 #[derive(clap::Args, Clone, Debug, Default)]
 #[group(id = "policy")]
 pub struct Flags {
-    /// Edit undoably, reach known people, and hold the rest for you
+    /// Allow undoable edits and mail to people you know; ask about the rest
     #[arg(long, global = true, help_heading = "Permissions")]
     pub assistant: bool,
     /// Offer tools that change things
@@ -28,14 +28,14 @@ pub struct Flags {
     /// Also allow destroying files, calendars and comments, with --force
     #[arg(long, global = true, help_heading = "Permissions", hide_short_help = true)]
     pub allow_delete: bool,
-    /// Confirm that permanent deletion is meant
+    /// Confirm permanent deletion. With a command such as `undo`, answer yes to its question
     #[arg(long, short = 'y', aliases = ["yes", "assume-yes"], global = true, help_heading = "Permissions", hide_short_help = true)]
     pub force: bool,
-    /// Offer only these: tool names, services, read, write or core
+    /// Offer only these tools: by name, by service, or `read` or `write`
     #[arg(long, alias = "tool", global = true, value_name = "SELECTOR,...", help_heading = "Permissions")]
     pub allow_tool: Vec<String>,
 
-    /// Offer no write, whatever else allows
+    /// Offer only tools that read, whatever other flags or the config allow
     #[arg(long, global = true, help_heading = NARROWING, hide_short_help = true)]
     pub readonly: bool,
     /// Refuse to send mail or to have Google notify anyone
@@ -44,22 +44,22 @@ pub struct Flags {
     /// Use only these services, such as gmail,calendar
     #[arg(long, global = true, value_name = "SERVICE,...", help_heading = NARROWING, hide_short_help = true)]
     pub services: Vec<String>,
-    /// Like --allow-tool, but in any letter case, and empty means all
+    /// Like --allow-tool, but letter case is ignored and an empty list means all tools
     #[arg(long, global = true, value_name = "SELECTOR,...", help_heading = NARROWING, hide_short_help = true)]
     pub include_tools: Vec<String>,
-    /// Offer tools newer than gog's under `gatehouse mcp` or a policy from gog's config
+    /// Offer all tools where only gog's 27 would be: under `gatehouse mcp` or a policy in gog's config
     #[arg(long, global = true, help_heading = NARROWING, hide_short_help = true)]
     pub all_tools: bool,
-    /// Run only these command ids and those below them
+    /// Run only tools whose command id (see `explain`) is one of these or below one, such as gmail.drafts
     #[arg(long, global = true, value_name = "ID,...", help_heading = NARROWING, hide_short_help = true)]
     pub enable_commands: Vec<String>,
-    /// Run only these command ids
+    /// Run only tools whose command id is exactly one of these
     #[arg(long, global = true, value_name = "ID,...", help_heading = NARROWING, hide_short_help = true)]
     pub enable_commands_exact: Vec<String>,
-    /// Never run these command ids or those below them
+    /// Refuse tools whose command id is one of these or below one, such as gmail.send
     #[arg(long, global = true, value_name = "ID,...", help_heading = NARROWING, hide_short_help = true)]
     pub disable_commands: Vec<String>,
-    /// readonly, agent-safe, full, or a YAML file in gog's format
+    /// Run only what this profile permits: readonly, agent-safe, full, or a YAML file
     #[arg(long, global = true, value_name = "PROFILE", help_heading = NARROWING, hide_short_help = true)]
     pub safety_profile: Vec<String>,
 }

@@ -17,13 +17,13 @@ use crate::{assistant, names};
 #[derive(clap::Args, Clone, Debug, Default)]
 #[group(id = "guard")]
 pub struct GuardFlags {
-    /// Let data reach only these: addresses, @domains or known
+    /// Let data reach only these people: addresses, @domains or `known` people
     #[arg(long, global = true, value_name = "WHO,...", help_heading = "Guards")]
     pub allow_recipient: Vec<String>,
-    /// Ask you before these classes or tools, such as gmail_send,share
+    /// Ask you before these tools or kinds of write, such as gmail_send,share
     #[arg(long, global = true, value_name = "WHAT,...", help_heading = "Guards")]
     pub confirm: Vec<String>,
-    /// Cap a class for each account, such as gmail_send=20/hour
+    /// Cap each account's requests of one kind, such as gmail_send=20/hour
     #[arg(
         long,
         global = true,
@@ -32,7 +32,7 @@ pub struct GuardFlags {
         hide_short_help = true
     )]
     pub budget: Vec<String>,
-    /// Cap the messages, files and events that a class touches, such as write=200/hour
+    /// Cap how many messages, files and events a kind of write touches, such as write=200/hour
     #[arg(long, global = true, value_name = "CLASS=N/PERIOD,...")]
     #[arg(help_heading = "Guards", hide_short_help = true)]
     pub item_budget: Vec<String>,
