@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::Path;
 
 use gatehouse_harness::packer::{Field, Manifest, Type};
 use gatehouse_harness::{ALLOW_ALL, Rig, Value};
@@ -88,22 +87,5 @@ fn the_tool_reference_matches_the_manifests() {
             fs::write(&path, &page).unwrap();
         }
         assert!(fs::read_to_string(&path).unwrap() == page, "run UPDATE_DOCS=1 scripts/test --test shipping");
-    }
-}
-
-#[test]
-fn every_link_between_pages_leads_somewhere() {
-    let pages = fs::read_dir(format!("{ROOT}/docs")).unwrap().map(|entry| entry.unwrap().path());
-    for page in pages
-        .filter(|path| path.extension().is_some_and(|kind| kind == "md"))
-        .chain([Path::new(ROOT).join("README.md")])
-    {
-        let text = fs::read_to_string(&page).unwrap();
-        for link in text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            assert!(
-                link.contains(':') || page.with_file_name(link).exists() || link.is_empty(),
-                "{page:?}: {link}"
-            );
-        }
     }
 }

@@ -3,6 +3,7 @@
 mod docs;
 mod emulator;
 mod layers;
+mod links;
 mod peers;
 mod selftest;
 mod setup;
