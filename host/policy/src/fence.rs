@@ -9,7 +9,7 @@ use gatehouse_google::fence::{Area, Entry, Fence, List};
 #[derive(clap::Args, Clone, Debug, Default)]
 #[group(id = "fence")]
 pub struct FenceFlags {
-    /// Hide everything but these, such as folder:ID,label:NAME,calendar:ID
+    /// Hide everything but these, such as folder:ID,label:NAME
     #[arg(long, global = true, value_name = "ENTRY,...", help_heading = "Guards")]
     pub within: Vec<String>,
     /// Hide these folders, files, labels or calendars, even inside --within

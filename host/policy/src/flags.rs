@@ -7,7 +7,7 @@ const NARROWING: &str = "Further limits";
 #[derive(clap::Args, Clone, Debug, Default)]
 #[group(id = "policy")]
 pub struct Flags {
-    /// Allow undoable edits and mail to people you know; ask about the rest
+    /// Allow undoable edits and mail to known people; ask for the rest
     #[arg(long, global = true, help_heading = "Permissions")]
     pub assistant: bool,
     /// Offer tools that change things

@@ -17,10 +17,10 @@ use crate::{assistant, names};
 #[derive(clap::Args, Clone, Debug, Default)]
 #[group(id = "guard")]
 pub struct GuardFlags {
-    /// Let data reach only these people: addresses, @domains or `known` people
+    /// Let data reach only these addresses, @domains or `known` people
     #[arg(long, global = true, value_name = "WHO,...", help_heading = "Guards")]
     pub allow_recipient: Vec<String>,
-    /// Ask you before these tools or kinds of write, such as gmail_send,share
+    /// Ask you before these tools or kinds of write, such as gmail_send
     #[arg(long, global = true, value_name = "WHAT,...", help_heading = "Guards")]
     pub confirm: Vec<String>,
     /// Cap each account's requests of one kind, such as gmail_send=20/hour
