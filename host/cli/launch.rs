@@ -21,7 +21,7 @@ use crate::config::{
 use crate::logging;
 
 /// A safety profile's name or YAML, fixed when the program was built.
-const BAKED_PROFILE: Option<&str> = option_env!("GATEHOUSE_BAKED_PROFILE");
+pub const BAKED_PROFILE: Option<&str> = option_env!("GATEHOUSE_BAKED_PROFILE");
 
 pub struct Launch {
     pub flags: Flags,

@@ -12,6 +12,9 @@ use super::settings::Settings;
 use super::sign_in;
 use super::variables::Var;
 
+pub const DEFAULT_KEEP: &str = "7d";
+pub const DEFAULT_SIZE: &str = "1GiB";
+
 pub fn options(flags: &Flags, settings: &Settings) -> Result<JournalOptions> {
     let Settings { variables, config, .. } = settings;
     // The text in force, and the name of its source.
@@ -20,10 +23,10 @@ pub fn options(flags: &Flags, settings: &Settings) -> Result<JournalOptions> {
         None => config.unless_given(variables.get(var), key),
     };
     let (text, source) = given(&flags.undo_keep, Var::UndoKeep, "undo_keep")?;
-    let keep = duration(if text.is_empty() { "7d" } else { text.trim() })
+    let keep = duration(if text.is_empty() { DEFAULT_KEEP } else { text.trim() })
         .with_context(|| format!("{source} cannot be {text:?}: use a time such as 12h or 30d"))?;
     let (text, source) = given(&flags.undo_max_size, Var::UndoMaxSize, "undo_max_size")?;
-    let size = if text.is_empty() { "1GiB" } else { text.trim() }.parse::<ByteSize>().ok();
+    let size = if text.is_empty() { DEFAULT_SIZE } else { text.trim() }.parse::<ByteSize>().ok();
     let max_bytes = size.map(|size| size.0).filter(|bytes| *bytes > 0);
     let max_bytes = max_bytes
         .with_context(|| format!("{source} cannot be {text:?}: use a size such as 500MB or 2GiB"))?;

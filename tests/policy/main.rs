@@ -9,6 +9,7 @@ mod launch_lines;
 mod refusals;
 mod schemas;
 mod settings;
+mod show;
 
 use gatehouse_harness::{Rig, Value};
 

@@ -14,6 +14,7 @@ mod delegation;
 pub mod formats;
 mod issuer;
 pub mod loopback;
+mod report;
 mod seal;
 mod service_account;
 mod setup;

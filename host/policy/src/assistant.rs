@@ -56,22 +56,16 @@ pub fn too_many(items: usize) -> Option<String> {
     (items > MAX_ITEMS).then(|| format!("it changes more than {MAX_ITEMS} items at once"))
 }
 
-/// Each setting that the preset stands for, and its value where `budgets` are in force.
-pub fn settings(budgets: &[Budget]) -> Vec<(String, String)> {
-    let mut settings: Vec<_> =
-        CLASSES.iter().map(|class| (crate::flags::granting(*class), "true".to_owned())).collect();
-    let budgets = budgets.iter().map(ToString::to_string).collect::<Vec<_>>().join(",");
+/// What the preset does that no flag stands for.
+pub fn rules() -> [(&'static str, String); 3] {
     let held = format!(
         "what reaches anyone else, cannot be undone, changes more than {MAX_ITEMS} items at once, or goes on acting afterwards"
     );
-    let more = [
-        ("--budget", budgets.as_str()),
-        ("recipients", "known: your Workspace domain, and the people whom you have written to"),
-        ("held", &held),
-        ("off", "permanent deletion, forwarding filters"),
-    ];
-    settings.extend(more.map(|(name, value)| (name.to_owned(), value.to_owned())));
-    settings
+    [
+        ("recipients", "known: your Workspace domain, and the people whom you have written to".to_owned()),
+        ("held", held),
+        ("off", "permanent deletion, forwarding filters".to_owned()),
+    ]
 }
 
 #[cfg(test)]

@@ -19,6 +19,7 @@ mod names;
 mod policy;
 mod profile;
 mod recipients;
+mod report;
 mod rules;
 mod selector;
 mod sending;

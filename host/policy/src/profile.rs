@@ -19,7 +19,7 @@ const PRESETS: [(&str, &str); 3] = [
 ];
 
 /// The flags that a profile can lock. Each can only be locked to its safer value.
-const LOCKABLE_FLAGS: [(&str, bool); 4] =
+pub const LOCKABLE_FLAGS: [(&str, bool); 4] =
     [("readonly", true), ("gmail_no_send", true), ("dry_run", true), ("force", false)];
 
 /// Gives a file's text, or `None` if there is no such file.

@@ -43,6 +43,16 @@ impl RecipientLimit {
         self.0.iter().any(|list| list.known)
     }
 
+    /// Each level's list, as it would be written.
+    pub fn lists(&self) -> Vec<String> {
+        let written = |list: &List| {
+            let named = list.named.iter().map(ToString::to_string);
+            let entries: Vec<_> = named.chain(list.known.then(|| KNOWN.to_owned())).collect();
+            if entries.is_empty() { "only the account itself".to_owned() } else { entries.join(",") }
+        };
+        self.0.iter().map(written).collect()
+    }
+
     pub fn and(&self, other: &Self) -> Self {
         Self([&self.0[..], &other.0].concat())
     }

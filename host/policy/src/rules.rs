@@ -57,8 +57,8 @@ type Setting = Option<(String, String)>;
 pub struct Rules {
     flags: Flags,
     /// Those of the flags.
-    guards: Guards,
-    global: Grant,
+    pub(crate) guards: Guards,
+    pub(crate) global: Grant,
     accounts: BTreeMap<String, Grant>,
     limits: Arc<Limits>,
 }
@@ -98,7 +98,7 @@ impl Rules {
         self.with_flags(&Grant { guards: own.guards.clone(), ..self.global.clone() })
     }
 
-    fn own(&self, address: &str) -> Option<&Grant> {
+    pub(crate) fn own(&self, address: &str) -> Option<&Grant> {
         self.accounts.get(&address.trim().to_lowercase())
     }
 

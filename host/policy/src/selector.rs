@@ -1,5 +1,7 @@
 //! Selectors pick tools. They filter and never grant.
 
+use std::fmt;
+
 use anyhow::{Result, bail};
 use gatehouse_base::entries;
 use gatehouse_catalog::{Catalog, Tool};
@@ -30,6 +32,12 @@ impl Filter {
 
     pub fn matches(&self, tool: &Tool) -> bool {
         self.selectors.iter().any(|selector| matches(selector, tool))
+    }
+}
+
+impl fmt::Display for Filter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.selectors.join(","))
     }
 }
 
