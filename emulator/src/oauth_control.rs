@@ -68,6 +68,15 @@ impl Emulator {
         self.with_oauth(|oauth| oauth.new_refresh_token(grant))
     }
 
+    /// Accepts a refresh token for [`CLIENT_ID`] that another run of the emulator gave out.
+    pub fn accept_refresh_token(&self, token: &str, email: &str, scopes: &[&str]) {
+        let own = self.refresh_token_for(email, scopes);
+        self.with_oauth(|oauth| {
+            let grant = oauth.refresh_tokens.remove(&own);
+            oauth.refresh_tokens.extend(grant.map(|grant| (token.to_owned(), grant)));
+        });
+    }
+
     /// Makes every access token that came from the token endpoint answer 401.
     pub fn expire_access_tokens(&self) {
         let tokens = &mut self.shared.lock().tokens;

@@ -57,7 +57,7 @@ fn a_directory_that_cannot_be_made_costs_only_a_warning() {
 #[test]
 fn a_file_from_release_0_1_0_opens_and_none_of_its_answers_is_served() {
     let rig = Rig::demo();
-    fs::write(database(&rig), include_bytes!("../released/0.1.0/cache.db")).unwrap();
+    fs::write(database(&rig), include_bytes!("../released/0.1.0/cache/cache.db")).unwrap();
     let rows = || {
         let count = "SELECT count(*) FROM answers";
         rusqlite::Connection::open(database(&rig))

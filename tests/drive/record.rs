@@ -1,8 +1,9 @@
 //! The dot-file in which a sync remembers its pairs.
 
 use std::fs;
+use std::time::Duration;
 
-use gatehouse_harness::json;
+use gatehouse_harness::{Fault, Rig, json};
 
 use crate::support::{Desk, FOLDER, RECORD, THEN, names};
 use crate::sync::{sync, synced};
@@ -106,4 +107,21 @@ fn a_subfolder_that_was_taken_out_of_the_drive_folder_returns_only_on_request() 
     assert_eq!(desk.remote_tree(&folder), ["payday/b=ours"]);
     sync(&mut desk, &folder, json!({"resolve": {"pay": "keep_local"}})).ok();
     assert_eq!(desk.remote_tree(&folder), ["pay/2026/a=old", "pay/new=ours", "payday/b=ours"]);
+}
+
+#[test]
+fn a_newer_bookmark_stops_the_call_and_is_kept() {
+    let mut desk = Desk::on(Rig::new(), &["--timeout-seconds", "3"]);
+    let folder = desk.folder("root", "F");
+    for number in 0..12 {
+        desk.text(&desk.folder(&folder, &number.to_string()), "a", "text");
+    }
+    desk.google().inject(Fault::delay(Duration::from_millis(400)).on("drive.files.list").always());
+    let arguments = json!({"folder_id": folder, "folder_path": ".", "recursive": true});
+    assert_eq!(desk.call("download_folder", arguments.clone()).ok()["complete"], false);
+    let bookmark =
+        desk.rig.home().join("state/bookmarks").read_dir().unwrap().next().unwrap().unwrap().path();
+    fs::write(&bookmark, r#"{"version": 2}"#).unwrap();
+    desk.call("download_folder", arguments).fails(1, "newer version");
+    assert_eq!(fs::read_to_string(bookmark).unwrap(), r#"{"version": 2}"#);
 }

@@ -7,6 +7,8 @@ use std::process::{Child, Command, Stdio};
 
 use gatehouse_harness::{Finished, Login, Rig, browse};
 
+use crate::fixture::Fixture;
+
 /// Prints the bus's address once the keyring is on it, and runs until its input closes.
 const SESSION: &str = r#"
 printf password | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null &
@@ -92,4 +94,18 @@ fn interop_tokens_live_in_the_secret_service() {
     session.send("Lock", "array:objpath:/org/freedesktop/secrets/collection/login");
     let locked = call();
     assert!(locked.code == 4 && locked.stdout.contains("Unlock it"), "{locked:#?}");
+}
+
+#[test]
+#[ignore = "needs gnome-keyring and dbus"]
+fn interop_a_token_that_0_1_0_put_in_the_secret_service_still_refreshes() {
+    let (rig, fixture) = (Rig::new(), Fixture("0.1.0/keyring"));
+    fixture.place(&rig, "login.keyring", "user/.local/share/keyrings");
+    fixture.place(&rig, "sign-ins.json", "gatehouse/data/auth");
+    fixture.restore_google(&rig);
+    let session = Session::start(&rig);
+    let mut call = rig.signed_out(&["call", "gmail_get_profile"]);
+    assert!(
+        Finished::of(call.env("DBUS_SESSION_BUS_ADDRESS", &session.address)).ok().contains("ann@example.com")
+    );
 }

@@ -1,10 +1,14 @@
 //! Software that we did not write agrees with us. `.ci/run` installs it and runs these tests.
 
 mod approval;
+#[path = "../shipping/blocks.rs"]
+mod blocks;
 mod calendar;
 mod clients;
 mod conformance;
 mod drive;
+#[path = "../shipping/stored/fixture.rs"]
+mod fixture;
 mod gmail;
 mod google_client;
 mod keyring;
@@ -12,6 +16,7 @@ mod nginx;
 mod postgres;
 mod replicas;
 mod review;
+mod samples;
 mod sign_in;
 mod team;
 mod vercel;

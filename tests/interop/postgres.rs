@@ -4,9 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use gatehouse_harness::team::KEYS;
-use gatehouse_harness::{Finished, Rig};
+use gatehouse_harness::http::Served;
+use gatehouse_harness::team::{App, KEYS, Tokens};
+use gatehouse_harness::{Finished, Rig, json};
 use tempfile::TempDir;
+
+use crate::fixture::Fixture;
 
 const TLS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/http/tls");
 
@@ -154,4 +157,35 @@ fn interop_a_url_that_psql_takes_is_taken_and_one_that_it_refuses_is_refused() {
     ours(&format!("{unchecked}&sslrootcert={TLS}/localhost.pem")).ok();
     rig.write("gatehouse/config/.env", format!("GATEHOUSE_CA_FILE={TLS}/ca.pem"));
     ours(&unchecked).ok();
+}
+
+/// Release 0.1.0 sent both databases the same statements, so its SQLite file gives the tables and rows.
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn interop_the_tables_of_0_1_0_are_upgraded_and_its_users_stay_signed_in() {
+    let (rig, postgres, fixture) = (Rig::new(), Postgres::start(), Fixture("0.1.0/team"));
+    let released = rusqlite::Connection::open(fixture.place(&rig, "team.db", "released")).unwrap();
+    let column = |query: &str| -> Vec<String> {
+        released
+            .prepare(query)
+            .unwrap()
+            .query_map([], |row| row.get(0))
+            .unwrap()
+            .map(Result::unwrap)
+            .collect()
+    };
+    postgres.sql(&column("SELECT sql FROM sqlite_schema WHERE sql NOT NULL").join(";"));
+    for table in ["gatehouse_schema", "clients", "users", "grants"] {
+        let cells = column(&format!("SELECT 'quote(' || name || ')' FROM pragma_table_info('{table}')"));
+        let rows = column(&format!("SELECT {} FROM {table}", cells.join(" || ',' || ")));
+        postgres.sql(&format!("INSERT INTO {table} VALUES ({})", rows.join("), (")));
+    }
+    fixture.restore_google(&rig);
+    let mut command = fixture.team(&rig, "serve --oauth --services gmail --allow-write");
+    let server = Served::start(command.env("DATABASE_URL", postgres.url()));
+    let ann = fixture.json("apps.json")["ann"].take();
+    let [id, token] = ["client_id", "refresh_token"].map(|key| ann[key].as_str().unwrap());
+    let mcp = server.mcp(&Tokens::of(&App(id.to_owned()).refresh(&server, token)).access);
+    mcp.call("gmail_create_label", json!({"name": "New"})).ok();
+    assert_eq!(postgres.sql("SELECT account FROM journal").trim(), "ann@example.com");
 }

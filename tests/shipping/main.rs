@@ -1,9 +1,12 @@
 //! The product as a new user meets it.
 
+mod blocks;
 mod docs;
 mod emulator;
 mod layers;
 mod links;
 mod peers;
+mod samples;
 mod selftest;
 mod setup;
+mod stored;

@@ -11,6 +11,7 @@ use gatehouse_base::{Secret, random, unique_name};
 use keyring_core::CredentialStore;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::seal::SealingKey;
 
@@ -107,9 +108,7 @@ impl Vault {
                 )?
             }
         };
-        let contents = serde_json::from_slice::<Contents<T>>(&plain).ok();
-        let contents = contents.filter(|contents| contents.version == VERSION && contents.owner == owner);
-        Ok(contents.context("the stored token is not this account's; run `gatehouse auth login`")?.value)
+        unwrap(owner, &plain)
     }
 
     pub fn remove(&self, place: &Place) -> Result<()> {
@@ -152,6 +151,15 @@ impl Vault {
             )),
         }
     }
+}
+
+fn unwrap<T: DeserializeOwned>(owner: &str, plain: &[u8]) -> Result<T> {
+    let json: Value = serde_json::from_slice(plain).unwrap_or_default();
+    let is_later = json["version"].as_u64().is_some_and(|version| version > VERSION.into());
+    ensure!(!is_later, "a newer release stored this secret; upgrade Gatehouse");
+    let contents = serde_json::from_value::<Contents<T>>(json).ok();
+    let contents = contents.filter(|contents| contents.version == VERSION && contents.owner == owner);
+    Ok(contents.context("the stored token is not this account's; run `gatehouse auth login`")?.value)
 }
 
 fn explain(error: &keyring_core::Error) -> anyhow::Error {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use gatehouse_base::{Failure, private, unique_name};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tempfile::NamedTempFile;
 
 pub const VERSION: u32 = 1;
@@ -52,8 +53,16 @@ impl Record {
         let claim = |path: PathBuf| {
             let file = File::open(&path).ok()?;
             file.try_lock().ok()?;
-            let link: Link = serde_json::from_reader(io::BufReader::new(&file)).ok()?;
-            (link.version == VERSION && path.exists()).then_some(Self { link, path, file })
+            let json: Value = serde_json::from_reader(io::BufReader::new(&file)).ok()?;
+            if json["version"] != VERSION {
+                let path = path.display();
+                tracing::warn!(
+                    "a newer Gatehouse left a Drive link open; run it to close the link in {path}"
+                );
+                return None;
+            }
+            let link = serde_json::from_value(json).ok()?;
+            path.exists().then_some(Self { link, path, file })
         };
         let paths = fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path());
         let records = paths.filter(|path| path.extension().is_some_and(|found| found == EXTENSION));

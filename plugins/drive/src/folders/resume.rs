@@ -1,6 +1,6 @@
 //! Stopping before the host's limits end a call, and going on from there in the next.
 
-use gatehouse_sdk::context;
+use gatehouse_sdk::{Error, Result, Value, context};
 use serde::{Deserialize, Serialize};
 
 use crate::paging;
@@ -42,9 +42,16 @@ impl Position {
         serde_json::to_string(&Bookmark { version: VERSION, after: self.clone() }).expect("plain data")
     }
 
-    pub fn from_bookmark(text: &str) -> Option<Self> {
-        let bookmark: Bookmark = serde_json::from_str(text).ok()?;
-        (bookmark.version == VERSION).then_some(bookmark.after)
+    /// A damaged one starts the walk over. A later release's must not be overwritten.
+    pub fn from_bookmark(text: &str) -> Result<Option<Self>> {
+        let json: Value = serde_json::from_str(text).unwrap_or_default();
+        if json["version"].as_u64().is_some_and(|version| version > VERSION) {
+            return Err(Error::failed(
+                "a newer version of this server stopped part of the way through this job",
+            )
+            .with_hint("Upgrade the server and call again. Nothing was copied."));
+        }
+        Ok(serde_json::from_value::<Bookmark>(json).ok().map(|bookmark| bookmark.after))
     }
 
     fn encloses(&self, other: &Self) -> bool {
@@ -126,10 +133,11 @@ mod tests {
     }
 
     #[test]
-    fn a_released_bookmark_opens_and_any_other_text_starts_over() {
+    fn a_released_bookmark_opens_and_a_later_one_is_refused() {
         let released = include_str!("../../../../tests/released/0.2.0/sync/bookmark.json");
-        assert_eq!(Position::from_bookmark(released), Some(at("notes/b.txt")));
+        assert_eq!(Position::from_bookmark(released).unwrap(), Some(at("notes/b.txt")));
         assert_eq!(at("notes/b.txt").to_bookmark(), released.trim());
-        assert_eq!(Position::from_bookmark(&released.replace('1', "2")), None);
+        assert!(Position::from_bookmark(&released.replace('1', "2")).is_err());
+        assert_eq!(Position::from_bookmark("{").unwrap(), None);
     }
 }

@@ -44,7 +44,7 @@ pub(super) fn run(local: &Folder, remote: &str, options: &Options, rules: &dyn R
         local.lock()?;
     }
     let record = if options.syncs { Record::load(local, &top.id)? } else { Record::default() };
-    let resumed = local.bookmark().and_then(|text| Position::from_bookmark(&text));
+    let resumed = Position::from_bookmark(&local.bookmark().unwrap_or_default())?;
     let mut walk = Walk {
         top: local,
         copier: Copier { options, rules, record, report: Report::new(options.plan_only) },
