@@ -1,17 +1,17 @@
 //! Calendars themselves, and the account's list of them.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Class, Error, Request, Result, Value, context, fetch_all, json};
 use jiff::tz::TimeZone;
 
 use crate::ids::{self, PRIMARY};
-use crate::json::without_nulls;
 use crate::paging;
-use crate::time::given_zone;
 use crate::tools::{
     CalendarArgs, CalendarField, CreateCalendarArgs, GetCalendarArgs, ListCalendarsArgs,
     SubscribeCalendarArgs, UpdateCalendarArgs,
 };
+use crate::zone::given_zone;
 
 const DETAILS: &str = "id,summary,description,location,timeZone";
 const LIST_ENTRY: &str = "id,summary,summaryOverride,description,location,timeZone,accessRole,primary,colorId,backgroundColor,hidden,deleted";

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Reply, Result, Value, fetch_all, json};
 use jiff::civil::{Time, Weekday};
 use jiff::tz::TimeZone;
@@ -11,9 +12,9 @@ use jiff::{SignedDuration, Timestamp};
 use crate::event::twin;
 use crate::freebusy::{self, gaps};
 use crate::ids::{self, PRIMARY};
-use crate::json::without_nulls;
-use crate::time::{Clock, Period, given_zone, rfc3339, weekday_name, zone_of, zone_request};
+use crate::time::{Clock, Period, rfc3339, weekday_name};
 use crate::tools::FindTimeArgs;
+use crate::zone::{given_zone, zone_of, zone_request};
 
 /// Slots start on the quarter hour. Every zone's offset is a multiple of that.
 const STEP: i64 = 15 * 60;

@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashSet};
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::{items, text, without_nulls};
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, fetch_all, json, output};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::ids::{self, PRIMARY};
-use crate::json::{items, text, without_nulls};
 use crate::time::{Clock, Period, rfc3339};
 use crate::tools::FreebusyArgs;
 

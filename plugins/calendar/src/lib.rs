@@ -11,12 +11,13 @@ mod events;
 mod find_time;
 mod freebusy;
 mod ids;
-mod json;
+
 mod paging;
 mod permissions;
 mod show;
 mod time;
 mod undo;
+mod zone;
 
 gatehouse_sdk::plugin! {
     world: "gatehouse:calendar/plugin",

@@ -1,9 +1,9 @@
 //! Who can see or edit a calendar.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Error, Request, Result, Value, json};
 
-use crate::json::text;
 use crate::tools::{DeletePermissionArgs, Grantee, ListPermissionsArgs, Role, ShareCalendarArgs};
 use crate::{ids, paging};
 

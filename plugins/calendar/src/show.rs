@@ -1,11 +1,12 @@
 //! An event as a result shows it.
 
 use gatehouse_sdk::Value;
+use gatehouse_sdk::value::{remove_members, text};
 use jiff::tz::TimeZone;
 
 use crate::description;
-use crate::json::text;
-use crate::time::{When, named_zone, rfc3339, weekday_name};
+use crate::time::{When, rfc3339, weekday_name};
+use crate::zone::named_zone;
 
 /// Google's event with gog's additions, in the `chosen` zone, else its own, else its calendar's.
 pub fn event(mut event: Value, chosen: Option<&TimeZone>, calendar: Option<&TimeZone>) -> Value {
@@ -65,16 +66,8 @@ pub fn lean(event: &mut Value) {
         members.shift_remove("conferenceData");
     }
     for guest in members.get_mut("attendees").and_then(Value::as_array_mut).into_iter().flatten() {
-        remove(guest, &["organizer"]);
+        remove_members(guest, &["organizer"]);
     }
-}
-
-/// Leaves out members, and says whether there were any.
-pub fn remove(event: &mut Value, names: &[&str]) -> bool {
-    let Some(members) = event.as_object_mut() else { return false };
-    let before = members.len();
-    members.retain(|name, _| !names.contains(&name.as_str()));
-    members.len() < before
 }
 
 /// Drops empty members and hides Zoom passwords.

@@ -2,13 +2,13 @@
 
 use std::cell::OnceCell;
 
-use gatehouse_sdk::args::given;
-use gatehouse_sdk::{Error, Request, Result, Value, context};
+use gatehouse_sdk::value::text;
+use gatehouse_sdk::{Error, Result, Value, context};
 use jiff::civil::{Date, DateTime, Weekday};
 use jiff::tz::{AmbiguousOffset, TimeZone};
 use jiff::{Timestamp, ToSpan};
 
-use crate::json::text;
+use crate::zone::{given_zone, zone_of, zone_request};
 
 const FORMS: &str = "Use RFC 3339, YYYY-MM-DD, YYYY-MM-DD HH:MM, now, today, tomorrow, yesterday, a weekday, \
                      or next and a weekday. A window also takes this week, next week and last week.";
@@ -231,34 +231,11 @@ pub fn rfc3339(instant: Timestamp, zone: &TimeZone) -> String {
     }
 }
 
-pub fn named_zone(name: &str) -> Option<TimeZone> {
-    TimeZone::get(name).ok().filter(|zone| zone.iana_name().is_some())
-}
-
-/// The zone in a `time_zone` argument.
-pub fn given_zone(time_zone: &Option<String>) -> Result<Option<TimeZone>> {
-    let unknown = |name: &str| {
-        Error::usage(format!("invalid time_zone {name:?}"))
-            .with_hint("Use an IANA name, such as Europe/Berlin.")
-    };
-    given(time_zone).map(|name| named_zone(name).ok_or_else(|| unknown(name))).transpose()
-}
-
-pub fn zone_request(calendar_id: &str) -> Request<'static> {
-    Request::google("calendar.calendars.get").param("calendarId", calendar_id).param("fields", "timeZone")
-}
-
-pub fn zone_of(calendar: &Value) -> Result<TimeZone> {
-    named_zone(text(&calendar["timeZone"])).ok_or_else(|| {
-        Error::upstream("the calendar's time zone is not a known one").with_hint("Pass time_zone.")
-    })
-}
-
 #[cfg(test)]
 impl Clock<'static> {
     /// At 22:00 on Friday 6 March 2026 in New York, where it is already Saturday in UTC.
     pub fn in_new_york() -> Self {
-        let look_up = Box::new(|| Ok(named_zone("America/New_York").unwrap()));
+        let look_up = Box::new(|| Ok(crate::zone::named_zone("America/New_York").unwrap()));
         Self { now: "2026-03-07T03:00:00Z".parse().unwrap(), zone: OnceCell::new(), look_up }
     }
 }

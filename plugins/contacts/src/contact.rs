@@ -1,9 +1,9 @@
 //! Reading, creating and changing one contact. Google replaces a field whole, so a change starts from what is there.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Request, Result, Value, json};
 use gatehouse_undo::compare::differing;
-use gatehouse_undo::words::{items, text};
 
 use crate::person::{self, FIELDS};
 use crate::tools::{CreateArgs, GetArgs, Labelled, UpdateArgs};

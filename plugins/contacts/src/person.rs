@@ -1,8 +1,8 @@
 //! Google's `Person`: lists of entries, merged from the user's contact and the person's own profile.
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Request, Result, Value, json};
 use gatehouse_undo::compare::Member;
-use gatehouse_undo::words::{items, text};
 use serde_json::Map;
 
 /// Every field that a client can write.

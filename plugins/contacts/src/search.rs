@@ -1,7 +1,7 @@
 //! `contacts_search`, over Google's three collections of people.
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Reply, Request, Response, Result, Value, fetch_all, json, output};
-use gatehouse_undo::words::{items, text};
 
 use crate::person;
 use crate::tools::SearchArgs;

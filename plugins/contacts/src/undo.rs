@@ -1,15 +1,17 @@
 //! Describing and restoring one journalled write. Any plugin may have made it, so its body proves nothing.
 
-use gatehouse_sdk::{Error, Request, Result, Value, json};
+use gatehouse_restore::{read_job, send};
+use gatehouse_sdk::value::{items, text};
+use gatehouse_sdk::{Request, Result, Value, json};
 use gatehouse_undo::compare::{self, Reversal};
-use gatehouse_undo::words::{UNANSWERED, items, quoted, text};
+use gatehouse_undo::words::{UNANSWERED, quoted};
 use gatehouse_undo::{Action, Description, Job, Outcome, Record};
 
 use crate::person::{self, FIELDS};
 use crate::tools::UndoArgs;
 
 pub fn run(args: UndoArgs) -> Result<Value> {
-    let job: Job = serde_json::from_str(&args.job).map_err(|_| Error::usage("the record cannot be read"))?;
+    let job = read_job(&args.job)?;
     let write = Write::of(&job);
     Ok(match (job.action, write.action) {
         (Action::Describe | Action::Diff, _) => json!(write.describe()),
@@ -67,11 +69,6 @@ impl<'a> Write<'a> {
         Description { before, after, ..Description::of(summary) }
     }
 
-    /// Google's answer to a write. A plan sends nothing, and gets none.
-    fn send(&self, write: Request) -> Result<Option<Value>> {
-        (self.job.action == Action::Restore).then(|| write.send_json()).transpose()
-    }
-
     fn remove(&self) -> Result<Outcome> {
         if self.id.is_empty() {
             return Ok(Outcome::lost(UNANSWERED));
@@ -80,7 +77,7 @@ impl<'a> Write<'a> {
             if has_photo(&now) || !compare::same(&self.left, &person::saved(&now)) {
                 return Ok(Outcome::left(format!("{}, which has changed", self.subject)));
             }
-            self.send(Request::google("people.people.deleteContact").param("resourceName", self.id))?;
+            send(self.job, Request::google("people.people.deleteContact").param("resourceName", self.id))?;
         }
         Ok(Outcome::restored(format!("removed the {}", self.subject)))
     }
@@ -93,7 +90,7 @@ impl<'a> Write<'a> {
         let Reversal { body, outcome, .. } =
             Reversal::new(&self.subject, &self.before, &self.left, &now).each(FIELDS);
         if !body.is_empty() {
-            self.send(person::replace(self.id, &read, body))?;
+            send(self.job, person::replace(self.id, &read, body))?;
         }
         Ok(outcome)
     }
@@ -111,7 +108,7 @@ impl<'a> Write<'a> {
                 )));
             }
             Some(answer) => answer.clone(),
-            None => self.send(Request::google("people.people.createContact").json(&self.before))?,
+            None => send(self.job, Request::google("people.people.createContact").json(&self.before))?,
         };
         outcome.remade.extend(made.map(|made| (self.id.to_owned(), text(&made["resourceName"]).to_owned())));
         if has_photo(self.job.record.before("contact")) {

@@ -135,14 +135,14 @@ pub fn apply(batch: &mut Batch, lines: &[Line]) {
         }
         // Two temporary paragraphs: one keeps this list from joining the list above, and one is the
         // level 0 that the tabs count from.
-        let needs_props = lines[first].depth > 1 || (first > 0 && lines[first - 1].list.is_some());
-        let props = batch.insert(whole.start, &Text::new(if needs_props { "\n\n" } else { "" }));
-        let range = whole.start.plus(props.len() / 2).to(whole.end.plus(added + props.len()));
+        let needs_temporary = lines[first].depth > 1 || (first > 0 && lines[first - 1].list.is_some());
+        let temporary = batch.insert(whole.start, &Text::new(if needs_temporary { "\n\n" } else { "" }));
+        let range = whole.start.plus(temporary.len() / 2).to(whole.end.plus(added + temporary.len()));
         batch.push(
             "createParagraphBullets",
             json!({"range": batch.range(range), "bulletPreset": list.preset}),
         );
-        batch.delete(props);
+        batch.delete(temporary);
         for pair in members.windows(2).filter(|pair| pair[1] > pair[0] + 1) {
             remove(batch, lines[pair[0]].span.end.to(lines[pair[1]].span.start));
         }

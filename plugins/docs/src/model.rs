@@ -4,6 +4,8 @@ mod paragraph;
 
 use std::collections::BTreeMap;
 
+// Under another name, since most functions here have a variable called `text`.
+pub use gatehouse_sdk::value::text as string;
 use gatehouse_sdk::{Error, Result, Value, json};
 use serde::Deserialize;
 
@@ -175,11 +177,6 @@ pub struct Number {
     pub value: u64,
     /// As it is shown, such as `2.1.` or `(c)`.
     pub label: String,
-}
-
-/// A string in the API's JSON, which leaves an empty one out.
-pub fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 impl Document {

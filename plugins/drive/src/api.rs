@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use gatehouse_sdk::args::drive_id;
 use gatehouse_sdk::drive::{Export, FOLDER, SHEET, is_google_type, remember_key};
 use gatehouse_sdk::files::Sink;
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Request, Result, Value, json};
 use md5::{Digest, Md5};
 use serde::Deserialize;
@@ -152,7 +153,7 @@ pub fn on_id(method: &'static str, file: &str) -> Request<'static> {
 
 /// A method on one file that would answer 404 inside a shared drive without `supportsAllDrives`.
 pub fn on_file(method: &'static str, file: &str) -> Request<'static> {
-    on_id(method, file).param("supportsAllDrives", true)
+    gatehouse_sdk::drive::on_file(method, drive_id(file))
 }
 
 pub fn export(file: &str, format: &Export) -> Request<'static> {
@@ -214,14 +215,6 @@ pub fn md5(bytes: &[u8]) -> String {
     Md5::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// A request body less the arguments that were not given. To Drive, `null` means "clear this".
-pub fn without_nulls(mut body: Value) -> Value {
-    if let Some(members) = body.as_object_mut() {
-        members.retain(|_, member| !member.is_null());
-    }
-    body
-}
-
 /// `value` less its false and empty members, at any depth.
 pub fn compact(value: Value) -> Value {
     let says_something = |member: &Value| match member {
@@ -239,11 +232,6 @@ pub fn compact(value: Value) -> Value {
         }
         other => other,
     }
-}
-
-/// The items of an array that Google leaves out when it is empty.
-pub fn items(array: &Value) -> &[Value] {
-    array.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// Milliseconds since 1970, as Drive takes a time.

@@ -1,6 +1,7 @@
 //! Comment threads.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Reply, Result, Value, json};
 
 use crate::api;
@@ -35,7 +36,7 @@ pub fn add(args: AddCommentArgs) -> Result<Value> {
     let quoted = given(&args.quoted_text).map(|text| json!({"mimeType": "text/plain", "value": text}));
     let comment: Value = api::on_id("drive.comments.create", &args.file_id)
         .param("fields", "id,createdTime")
-        .json(&api::without_nulls(json!({"content": args.text, "quotedFileContent": quoted})))
+        .json(&without_nulls(json!({"content": args.text, "quotedFileContent": quoted})))
         .send_json()?;
     Ok(json!({"comment": comment}))
 }
@@ -52,7 +53,7 @@ pub fn reply(args: ReplyCommentArgs) -> Result<Value> {
     let reply: Value = api::on_id("drive.replies.create", &args.file_id)
         .param("commentId", args.comment_id.trim())
         .param("fields", "id,createdTime,action")
-        .json(&api::without_nulls(json!({"content": text, "action": action})))
+        .json(&without_nulls(json!({"content": text, "action": action})))
         .send_json()?;
     Ok(json!({"reply": reply}))
 }

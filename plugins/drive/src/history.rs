@@ -1,6 +1,7 @@
 //! A file's versions, and the record of what was done to it.
 
 use gatehouse_sdk::paging::{Cursor, Page};
+use gatehouse_sdk::value::{items, without_nulls};
 
 use gatehouse_sdk::args::drive_id;
 use gatehouse_sdk::{Reply, Request, Result, Value, json};
@@ -25,7 +26,7 @@ pub fn activity(args: ListActivityArgs) -> Result<Reply> {
                 "fields",
                 "nextPageToken,activities(primaryActionDetail,actors,targets,timestamp,timeRange)",
             )
-            .json(&api::without_nulls(json!({scope: item, "pageSize": args.max, "pageToken": token})))
+            .json(&without_nulls(json!({scope: item, "pageSize": args.max, "pageToken": token})))
     };
     let page =
         Page::read("activities", Cursor::of(&args.page_token), request, |entry| Some(activity_row(&entry)))?;
@@ -38,8 +39,8 @@ fn activity_row(entry: &Value) -> Value {
     let mut row = api::compact(json!({
         "time": entry.get("timestamp").unwrap_or(&entry["timeRange"]["endTime"]),
         "action": action,
-        "actors": api::items(&entry["actors"]).iter().filter_map(actor).collect::<Value>(),
-        "targets": api::items(&entry["targets"]).iter().filter_map(target).collect::<Value>(),
+        "actors": items(&entry["actors"]).iter().filter_map(actor).collect::<Value>(),
+        "targets": items(&entry["targets"]).iter().filter_map(target).collect::<Value>(),
     }));
     if let Some(detail) = detail.filter(|detail| only_member(detail).is_some()) {
         row["detail"] = detail.clone();

@@ -1,7 +1,8 @@
 //! Folders, shortcuts, names and places.
 
 use gatehouse_sdk::args::{drive_id, given, parent_folder};
-use gatehouse_sdk::drive::{FOLDER, SHORTCUT};
+use gatehouse_sdk::drive::{FOLDER, SHORTCUT, query_literal};
+use gatehouse_sdk::value::{items, without_nulls};
 use gatehouse_sdk::{Error, Reply, Result, Value, fetch_all, json};
 
 use crate::api::{self, File, WRITTEN_FIELDS};
@@ -27,7 +28,7 @@ pub fn create_folder(args: CreateFolderArgs) -> Result<Reply> {
 
 /// The oldest, and one with exactly this name before one that differs in letter case.
 fn existing_folder(name: &str, parent: &str) -> Result<Option<Value>> {
-    let (parent, literal) = (query::in_folder(parent), query::literal(name));
+    let (parent, literal) = (query::in_folder(parent), query_literal(name));
     let request = api::list(
         &format!("{parent} and name = {literal} and mimeType = '{FOLDER}' and {}", query::NOT_TRASHED),
         None,
@@ -55,8 +56,7 @@ pub fn update(args: UpdateMetadataArgs) -> Result<Value> {
         (Some(_), false) => args.description.as_deref(),
         (None, clears) => clears.then_some(""),
     };
-    let changes =
-        api::without_nulls(json!({"name": name, "description": description, "starred": args.starred}));
+    let changes = without_nulls(json!({"name": name, "description": description, "starred": args.starred}));
     if changes == json!({}) {
         return Err(Error::usage("give at least one of name, description and starred")
             .with_hint("To remove the description, set clear_description."));
@@ -77,7 +77,7 @@ pub fn move_file(args: MoveFileArgs) -> Result<Reply> {
     parent.check_is_live_folder("parent")?;
     let shared = folder["shared"] == true || folder["driveId"].is_string();
     let destination = json!({"id": folder["id"], "name": folder["name"], "shared": shared});
-    let old_parents = api::items(&file["parents"]);
+    let old_parents = items(&file["parents"]);
     if old_parents.contains(&folder["id"]) {
         return Ok(json!({"file": file, "moved": false, "destination": destination}).into());
     }
@@ -89,7 +89,7 @@ pub fn move_file(args: MoveFileArgs) -> Result<Reply> {
         .json(&json!({}))
         .send_json()
         .map_err(api::explain)?;
-    if !api::items(&moved["parents"]).contains(&folder["id"]) {
+    if !items(&moved["parents"]).contains(&folder["id"]) {
         return Err(Error::upstream("Drive answered, but the item is not in that folder")
             .with_hint("See where it is with drive_get.")
             .with_details(json!({"file": moved})));
@@ -102,7 +102,7 @@ pub fn move_file(args: MoveFileArgs) -> Result<Reply> {
 
 pub fn copy(args: CopyFileArgs) -> Result<Value> {
     let parents = given(&args.parent).map(|parent| [drive_id(parent)]);
-    let metadata = api::without_nulls(json!({"name": given(&args.name), "parents": parents}));
+    let metadata = without_nulls(json!({"name": given(&args.name), "parents": parents}));
     let request =
         api::on_file("drive.files.copy", &args.file_id).param("fields", format!("{WRITTEN_FIELDS},trashed"));
     api::new_file_result(request.json(&metadata))

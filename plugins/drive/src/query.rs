@@ -1,7 +1,7 @@
 //! Writing Drive's query language.
 
 use gatehouse_sdk::args::drive_id;
-use gatehouse_sdk::drive::{DOC, Export, FOLDER, SHEET, SHORTCUT, SLIDES};
+use gatehouse_sdk::drive::{DOC, Export, FOLDER, SHEET, SHORTCUT, SLIDES, query_literal};
 use gatehouse_sdk::{Error, Result};
 use regex_lite::Regex;
 
@@ -15,17 +15,12 @@ const QUERY_SIGNS: &str = concat!(
     r"|\b(properties|appProperties)\s+has\s*\{",
 );
 
-/// `text` as a string in a query.
-pub fn literal(text: &str) -> String {
-    format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"))
-}
-
 pub fn in_folder(folder: &str) -> String {
-    format!("{} in parents", literal(drive_id(folder)))
+    format!("{} in parents", query_literal(drive_id(folder)))
 }
 
 pub fn of_type(name: &str) -> Result<String> {
-    Ok(format!("mimeType = {}", literal(&mime_type(name)?)))
+    Ok(format!("mimeType = {}", query_literal(&mime_type(name)?)))
 }
 
 /// The MIME type that a `mime_type` filter stands for.
@@ -50,7 +45,7 @@ pub fn mime_type(name: &str) -> Result<String> {
 /// The terms, to be joined with `and`, that search for `text`.
 pub fn search_terms(text: &str, raw: bool) -> Vec<String> {
     if !raw && !Regex::new(QUERY_SIGNS).expect("a valid pattern").is_match(text) {
-        return vec![format!("fullText contains {}", literal(text)), NOT_TRASHED.to_owned()];
+        return vec![format!("fullText contains {}", query_literal(text)), NOT_TRASHED.to_owned()];
     }
     let outside = outside_literals(text);
     let has = |wanted: &str| {
@@ -121,7 +116,7 @@ mod tests {
 
         #[test]
         fn no_text_escapes_its_literal(text in r#"[a é'"\\\n]{0,12}"#) {
-            prop_assert_eq!(outside_literals(&format!("a{}b", literal(&text))), "a b");
+            prop_assert_eq!(outside_literals(&format!("a{}b", query_literal(&text))), "a b");
         }
     }
 }

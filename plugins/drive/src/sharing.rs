@@ -1,6 +1,7 @@
 //! Who can reach a file.
 
 use gatehouse_sdk::args::{drive_id, given};
+use gatehouse_sdk::value::{items, text, without_nulls};
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, fetch_all, json};
 
 use crate::api;
@@ -22,7 +23,7 @@ pub fn list(args: ListPermissionsArgs) -> Result<Reply> {
 
 fn row(mut permission: Value) -> Value {
     let details = permission["permissionDetails"].take();
-    let sources = api::items(&details);
+    let sources = items(&details);
     permission["public"] = (permission["type"] == "anyone").into();
     permission["inherited"] = sources.iter().any(|source| source["inherited"] == true).into();
     permission["inheritedFrom"] = json!(sources.iter().find_map(|source| source.get("inheritedFrom")));
@@ -81,7 +82,7 @@ fn body(grant: &Grant) -> Result<Value> {
     if !fits {
         return Err(Error::usage(format!("type {kind} {rule}")).with_hint("Nothing was shared."));
     }
-    Ok(api::without_nulls(json!({
+    Ok(without_nulls(json!({
         "type": kind,
         "role": role_name(grant.role),
         "emailAddress": email,
@@ -117,7 +118,7 @@ fn create(file: &str, body: &Value, message: Option<&str>) -> Request<'static> {
 
 fn change(file: &str, permission_id: &str, body: Value) -> Request<'static> {
     let request = api::on_file("drive.permissions.update", file).param("permissionId", permission_id);
-    request.param("fields", FIELDS).json(&api::without_nulls(body))
+    request.param("fields", FIELDS).json(&without_nulls(body))
 }
 
 pub fn update(args: UpdatePermissionArgs) -> Result<Value> {
@@ -164,7 +165,7 @@ pub fn transfer(args: TransferOwnershipArgs) -> Result<Reply> {
     let mut permission: Value = create(&args.file_id, &offer, message).send_json()?;
     // Drive can create the writer and ignore the offer, which an update then makes.
     if permission["pendingOwner"] != true {
-        let id = permission["id"].as_str().unwrap_or_default();
+        let id = text(&permission["id"]);
         permission =
             change(&args.file_id, id, json!({"role": "writer", "pendingOwner": true})).send_json().map_err(
                 |error| error.context("the recipient is now a writer, but was not offered ownership"),

@@ -1,6 +1,7 @@
 //! The trash, and deleting for ever.
 
 use gatehouse_sdk::args::drive_id;
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Class, Error, Request, Result, Value, json};
 
 use crate::api;
@@ -49,5 +50,5 @@ pub fn empty(args: EmptyTrashArgs) -> Result<Value> {
         );
     }
     Request::google("drive.files.emptyTrash").params("driveId", shared_drive).send()?;
-    Ok(api::without_nulls(json!({"emptied": true, "driveId": shared_drive})))
+    Ok(without_nulls(json!({"emptied": true, "driveId": shared_drive})))
 }

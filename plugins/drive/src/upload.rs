@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use gatehouse_sdk::args::{self, given, parent_folder};
-use gatehouse_sdk::drive::{FOLDER, converted_type, is_google_type};
+use gatehouse_sdk::drive::{FOLDER, converted_type, is_google_type, query_literal};
 use gatehouse_sdk::files::Source;
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Request, Result, Value, json};
 
 use crate::api::{self, File, WRITTEN_FIELDS};
@@ -99,7 +100,7 @@ pub fn update(args: UpdateContentArgs) -> Result<Value> {
     let request = api::on_file("drive.files.update", &file.id)
         .params("keepRevisionForever", args.keep_revision.then_some(true))
         .param("fields", format!("{WRITTEN_FIELDS},headRevisionId"))
-        .json(&api::without_nulls(json!({"mimeType": new_type})));
+        .json(&without_nulls(json!({"mimeType": new_type})));
     api::written_result(body.attach(request, new_type.unwrap_or(&file.mime_type)))
 }
 
@@ -145,8 +146,8 @@ fn existing(name: &str, google_type: Option<&str>, parent: &str) -> Result<Optio
     let query = format!(
         "{} and (name = {} or name = {}) and mimeType {} '{}' and {}",
         query::in_folder(parent),
-        query::literal(name),
-        query::literal(other_name),
+        query_literal(name),
+        query_literal(other_name),
         if google_type.is_some() { "=" } else { "!=" },
         google_type.unwrap_or(FOLDER),
         query::NOT_TRASHED,

@@ -1,7 +1,7 @@
 //! The requests that several tools send.
 
-use gatehouse_sdk::{Error, Request, Result, Value, args, json, paging};
-use gatehouse_undo::words::text;
+use gatehouse_sdk::value::{take_items, text};
+use gatehouse_sdk::{Error, Request, Result, Value, args, drive, json, paging};
 use jiff::Timestamp;
 
 /// The id in an argument. A link for respondents holds another id, which the API does not take.
@@ -60,7 +60,7 @@ pub fn responses(id: &str, since: Option<Timestamp>) -> Result<Vec<Value>> {
     for page in paging::answers(
         Request::google("forms.forms.responses.list").param("formId", id).params("filter", filter),
     ) {
-        all.extend(page?["responses"].as_array_mut().map(std::mem::take).unwrap_or_default());
+        all.extend(take_items(&mut page?, "responses"));
     }
     Ok(all)
 }
@@ -72,11 +72,7 @@ pub fn milliseconds(time: &Value) -> i64 {
 
 /// Makes an empty file of one of Google's types in a folder, and gives its id.
 pub fn create_in(folder: &str, name: &str, mime_type: &str) -> Result<String> {
-    let file: Value = Request::google("drive.files.create")
-        .param("supportsAllDrives", true)
-        .param("fields", "id")
-        .json(&json!({"name": name, "mimeType": mime_type, "parents": [folder]}))
-        .send_json()?;
+    let file: Value = drive::create_in(folder, name, mime_type).send_json()?;
     made_id(&file["id"])
 }
 

@@ -2,8 +2,8 @@
 //!
 //! Each names only what differs, since Google drops the formatting of whatever is written again.
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Value, json};
-use gatehouse_undo::words::items;
 
 use crate::item;
 

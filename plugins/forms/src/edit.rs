@@ -1,7 +1,7 @@
 //! Making, changing and publishing a form.
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Error, Request, Result, Value, args, context, json};
-use gatehouse_undo::words::items;
 
 use crate::tools::{CreateArgs, PublishArgs, Question, State, UpdateArgs};
 use crate::{api, diff, item, question, show};

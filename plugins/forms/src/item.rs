@@ -1,7 +1,7 @@
 //! Reading one of a form's items.
 
 use gatehouse_sdk::Value;
-use gatehouse_undo::words::{items, text};
+use gatehouse_sdk::value::{items, text};
 
 pub fn id(item: &Value) -> &str {
     text(&item["itemId"])

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Result, Value, json};
-use gatehouse_undo::words::{items, text};
 
 use crate::item;
 use crate::tools::{Kind, Question};

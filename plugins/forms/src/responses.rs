@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Result, Value, args, context, json, paging};
-use gatehouse_undo::words::{items, text};
 use jiff::Timestamp;
 use jiff::civil::Date;
 

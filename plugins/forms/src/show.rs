@@ -1,7 +1,7 @@
 //! A form as the tools give it, with each question in the shape of the argument that makes one.
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Result, Value, json};
-use gatehouse_undo::words::{items, text};
 
 use crate::tools::GetArgs;
 use crate::{api, item};

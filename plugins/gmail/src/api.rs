@@ -63,11 +63,6 @@ impl Answers {
     }
 }
 
-/// The items of an array that Google leaves out when it is empty.
-pub fn take_list(resource: &mut Value, key: &str) -> Vec<Value> {
-    resource.get_mut(key).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default()
-}
-
 /// An object without the members that say nothing.
 pub fn without_empty(mut object: Value) -> Value {
     if let Some(members) = object.as_object_mut() {

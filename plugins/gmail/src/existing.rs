@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use gatehouse_sdk::value::{take_items, text};
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, fetch_all, paging};
 
 use crate::api;
@@ -73,8 +74,8 @@ fn unlisted(ids: &[String]) -> HashSet<&str> {
     while unlisted.len() > BATCH * (pages + 1) {
         // The ids that a failed page would have held are asked for one by one.
         let Some(Ok(mut page)) = answers.next() else { break };
-        for message in api::take_list(&mut page, "messages") {
-            unlisted.remove(message["id"].as_str().unwrap_or_default());
+        for message in take_items(&mut page, "messages") {
+            unlisted.remove(text(&message["id"]));
         }
         pages += 1;
     }

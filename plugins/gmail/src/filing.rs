@@ -1,5 +1,6 @@
 //! `gmail_save_attachment`: copying one attachment, or those of many messages, into Drive.
 
+use gatehouse_sdk::value::take_items;
 use gatehouse_sdk::{
     Class, Error, Reply, Request, Result, Value, args, context, drive, json, output, paging,
 };
@@ -167,11 +168,10 @@ impl Target {
         if let Some((_, file)) = self.saved.iter().find(|(other, _)| other == md5) {
             return Ok(Some(file.clone()));
         }
-        let literal = |text: &str| format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"));
         let query = format!(
             "{} in parents and trashed = false and (name = {} or appProperties has {{ key = '{SOURCE}' and value = '{md5}' }})",
-            literal(self.parent.as_deref().unwrap_or("root")),
-            literal(name),
+            drive::query_literal(self.parent.as_deref().unwrap_or("root")),
+            drive::query_literal(name),
         );
         let request = Request::google("drive.files.list")
             .param("q", query)
@@ -192,7 +192,7 @@ impl Target {
                     || (google_type.is_some() && file["name"] == stem))
         };
         for page in paging::answers(request) {
-            if let Some(mut twin) = api::take_list(&mut page?, "files").into_iter().find(is_twin) {
+            if let Some(mut twin) = take_items(&mut page?, "files").into_iter().find(is_twin) {
                 twin["appProperties"] = Value::Null;
                 return Ok(Some(api::without_empty(twin)));
             }

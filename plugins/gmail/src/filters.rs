@@ -1,9 +1,11 @@
 //! Filters, which act on mail as it arrives.
 
+use gatehouse_sdk::value::take_items;
 use gatehouse_sdk::{Error, Request, Result, Value, args, json};
 
 use crate::api::{self, Answers};
-use crate::labels::{self, Change, Labels};
+use crate::label_change::{self, Change};
+use crate::labels::Labels;
 use crate::tools::{
     CreateFilterArgs, CreateForwardingFilterArgs, Criteria, DeleteFilterArgs, ListFiltersArgs,
 };
@@ -11,7 +13,7 @@ use crate::tools::{
 pub fn list(args: ListFiltersArgs) -> Result<Value> {
     let start = api::page_start(&args.page_token)?;
     let mut answers = Answers::to([Request::google("gmail.users.settings.filters.list"), Labels::request()]);
-    let mut filters = api::take_list(&mut answers.take()?, "filter");
+    let mut filters = take_items(&mut answers.take()?, "filter");
     let labels: Labels = answers.take()?;
     for filter in &mut filters {
         for (ids, names) in [("addLabelIds", "addLabelNames"), ("removeLabelIds", "removeLabelNames")] {
@@ -36,7 +38,7 @@ pub fn create_forwarding(args: CreateForwardingFilterArgs) -> Result<Value> {
     let criteria = criteria(&args.criteria)?;
     let mut action = Change::resolve(args.add_labels, args.remove_labels)?.for_filter()?.to_json();
     let mut known = Request::google("gmail.users.settings.forwardingAddresses.list").send_json()?;
-    let known = api::take_list(&mut known, "forwardingAddresses");
+    let known = take_items(&mut known, "forwardingAddresses");
     let mut verified = (known.iter().filter(|entry| entry["verificationStatus"] == "accepted"))
         .filter_map(|entry| entry["forwardingEmail"].as_str());
     let address =
@@ -61,7 +63,7 @@ fn save(criteria: &Value, action: &Value) -> Result<Value> {
     let filter: Value = request
         .json(&json!({"criteria": criteria, "action": action}))
         .send_json()
-        .map_err(labels::explain)?;
+        .map_err(label_change::explain)?;
     Ok(json!({"filter": api::stored(filter)?}))
 }
 

@@ -1,5 +1,6 @@
 //! Labels: finding them by name or id, and the tools that manage them.
 
+use gatehouse_sdk::value::{take_items, text};
 use gatehouse_sdk::{Error, Request, Result, Value, args, context, json};
 use serde::Deserialize;
 
@@ -9,7 +10,8 @@ use crate::tools::{
 };
 
 /// Ids that every mailbox has, so that naming them costs no look-up.
-const SYSTEM_IDS: [&str; 8] = ["INBOX", "UNREAD", "STARRED", "IMPORTANT", "SPAM", "TRASH", "SENT", "DRAFT"];
+pub const SYSTEM_IDS: [&str; 8] =
+    ["INBOX", "UNREAD", "STARRED", "IMPORTANT", "SPAM", "TRASH", "SENT", "DRAFT"];
 
 /// Labels on a page with counts, each of which is a request.
 const MOST_COUNTED: usize = 100;
@@ -49,7 +51,7 @@ impl Labels {
     /// By exact id, else by name in any case.
     fn find(&self, wanted: &str) -> Option<&Value> {
         let (id, name) = (wanted.trim(), wanted.trim().to_lowercase());
-        let by_name = || self.labels.iter().find(|label| text(label, "name").to_lowercase() == name);
+        let by_name = || self.labels.iter().find(|label| text(&label["name"]).to_lowercase() == name);
         self.labels.iter().find(|label| label["id"] == id).or_else(by_name)
     }
 
@@ -65,32 +67,32 @@ impl Labels {
         if label["type"] == "system" {
             return Err(Error::usage(format!(
                 "{} is a system label and cannot be changed",
-                text(label, "id")
+                text(&label["id"])
             ))
             .with_hint("Choose a label of type user."));
         }
-        Ok(text(label, "id"))
+        Ok(text(&label["id"]))
     }
 
     /// What is neither an id nor a name stays as it is, for Google to judge.
     pub fn ids(&self, wanted: &[String]) -> Vec<String> {
         let id =
-            |wanted: &String| self.find(wanted).map_or(wanted.trim(), |label| text(label, "id")).to_owned();
+            |wanted: &String| self.find(wanted).map_or(wanted.trim(), |label| text(&label["id"])).to_owned();
         wanted.iter().map(id).collect()
     }
 
     pub fn name<'a>(&'a self, id: &'a str) -> &'a str {
-        self.labels.iter().find(|label| label["id"] == id).map_or(id, |label| text(label, "name"))
+        self.labels.iter().find(|label| label["id"] == id).map_or(id, |label| text(&label["name"]))
     }
 
     /// Gmail takes names as the same whatever their case, and `/` as `-`.
     fn check_free(&self, name: &str, own_id: &str) -> Result<()> {
         let folded = |name: &str| name.to_lowercase().replace('/', "-");
         let mut others = self.labels.iter().filter(|label| label["id"] != own_id);
-        match others.find(|label| folded(text(label, "name")) == folded(name)) {
+        match others.find(|label| folded(text(&label["name"])) == folded(name)) {
             Some(label) => Err(Error::usage("label already exists")
-                .quoting(text(label, "name"))
-                .with_hint(format!("Use it by its id, {}, or choose another name.", text(label, "id")))),
+                .quoting(text(&label["name"]))
+                .with_hint(format!("Use it by its id, {}, or choose another name.", text(&label["id"])))),
             None => Ok(()),
         }
     }
@@ -99,7 +101,7 @@ impl Labels {
     fn missing_parents<'a>(&self, name: &'a str, own_id: &str) -> Result<Vec<&'a str>> {
         let exists = |parent: &str| {
             let mut others = self.labels.iter().filter(|label| label["id"] != own_id);
-            others.any(|label| text(label, "name").to_lowercase() == parent.to_lowercase())
+            others.any(|label| text(&label["name"]).to_lowercase() == parent.to_lowercase())
         };
         let parents = name.match_indices('/').map(|(at, _)| &name[..at]);
         let missing: Vec<_> = parents
@@ -115,18 +117,14 @@ impl Labels {
     fn renamed_children(&self, id: &str, name: &str) -> Result<Vec<(&str, String)>> {
         let (prefix, mut renamed) = (format!("{}/", self.name(id)), Vec::new());
         for label in &self.labels {
-            if let Some(rest) = text(label, "name").strip_prefix(&prefix) {
-                let (child, new_name) = (text(label, "id"), format!("{name}/{rest}"));
+            if let Some(rest) = text(&label["name"]).strip_prefix(&prefix) {
+                let (child, new_name) = (text(&label["id"]), format!("{name}/{rest}"));
                 self.check_free(&new_name, child)?;
                 renamed.push((child, new_name));
             }
         }
         Ok(renamed)
     }
-}
-
-fn text<'a>(label: &'a Value, key: &str) -> &'a str {
-    label[key].as_str().unwrap_or_default()
 }
 
 pub fn list(args: ListLabelsArgs) -> Result<Value> {
@@ -139,7 +137,7 @@ pub fn list(args: ListLabelsArgs) -> Result<Value> {
     let rest = chosen.iter().skip(start);
     let rows = if args.include_counts == Some(true) {
         let counted =
-            |label: &&Value| Request::google("gmail.users.labels.get").param("id", text(label, "id"));
+            |label: &&Value| Request::google("gmail.users.labels.get").param("id", text(&label["id"]));
         Answers::to(rest.take(MOST_COUNTED).map(counted)).rest()?
     } else {
         rest.map(|label| (*label).clone()).collect()
@@ -199,7 +197,7 @@ fn with_relatives(mut result: Value, parents: &[&str], children: &[(&str, String
                 .context("the label was saved, but not every label above and below it")
                 .with_details(result.clone())
         })?;
-        let mut done = api::take_list(&mut result, key);
+        let mut done = take_items(&mut result, key);
         done.push(json!({"id": saved["id"], "name": saved["name"]}));
         result[key] = done.into();
     }
@@ -249,58 +247,4 @@ fn style(
     Ok(api::without_empty(
         json!({"color": colour, "labelListVisibility": in_labels, "messageListVisibility": in_messages}),
     ))
-}
-
-/// Label ids to put on mail and to take off it.
-pub struct Change {
-    pub add: Vec<String>,
-    pub remove: Vec<String>,
-}
-
-impl Change {
-    pub fn of_ids(add: &[&str], remove: &[&str]) -> Self {
-        let owned = |ids: &[&str]| ids.iter().map(ToString::to_string).collect();
-        Self { add: owned(add), remove: owned(remove) }
-    }
-
-    /// From names or ids, of which there may be none.
-    pub fn resolve(add: Option<Vec<String>>, remove: Option<Vec<String>>) -> Result<Self> {
-        let (add, remove) = (add.unwrap_or_default(), remove.unwrap_or_default());
-        let labels = Labels::needed_for(add.iter().chain(&remove))?;
-        Ok(Self { add: labels.ids(&add), remove: labels.ids(&remove) })
-    }
-
-    pub fn required(self) -> Result<Self> {
-        if self.add.is_empty() && self.remove.is_empty() {
-            return Err(Error::invalid_arguments(
-                "add_labels or remove_labels must contain at least one label",
-            ));
-        }
-        Ok(self)
-    }
-
-    /// Gmail lets a filter add only one label that the user made.
-    pub fn for_filter(mut self) -> Result<Self> {
-        self.add.dedup();
-        let is_own = |id: &&String| !SYSTEM_IDS.contains(&id.as_str()) && !id.starts_with("CATEGORY_");
-        if self.add.iter().filter(is_own).count() > 1 {
-            return Err(Error::usage("a filter can add only one user label")
-                .with_hint("Create one filter for each label, with the same criteria."));
-        }
-        Ok(self)
-    }
-
-    /// As the members of a request.
-    pub fn to_json(&self) -> Value {
-        api::without_empty(json!({"addLabelIds": self.add, "removeLabelIds": self.remove}))
-    }
-}
-
-/// Adds the next step to Google's refusal of a label.
-pub fn explain(error: Error) -> Error {
-    if error.status() == Some(400) && error.to_string().contains("Invalid label") {
-        return error
-            .with_hint("See gmail_list_labels, or create it first. SENT and DRAFT cannot be set by hand.");
-    }
-    error
 }

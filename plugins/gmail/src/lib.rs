@@ -9,6 +9,7 @@ mod compose;
 mod existing;
 mod filing;
 mod filters;
+mod label_change;
 mod labels;
 mod link;
 mod message;

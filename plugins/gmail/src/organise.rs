@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, fetch_all, json};
 
 use crate::existing::Existing;
-use crate::labels::{self, Change};
+use crate::label_change::{self, Change};
 use crate::tools::{MessagesArgs, ModifyMessagesArgs, ModifyThreadArgs};
 use crate::{api, link};
 
@@ -56,7 +56,7 @@ pub fn modify_thread(args: ModifyThreadArgs) -> Result<Reply> {
     };
     let mut errors: Vec<_> = fetch_all(ids.iter().map(request))
         .into_iter()
-        .map(|answer| answer.err().map(labels::explain))
+        .map(|answer| answer.err().map(label_change::explain))
         .collect();
     let failed = errors.iter().flatten().count();
     if failed == ids.len() {
@@ -83,7 +83,7 @@ fn act(args: &MessagesArgs, action: &str, add: &[&str], remove: &[&str]) -> Resu
 fn modify(ids: &[String], change: &Change, action: Option<&str>) -> Result<Reply> {
     let mut body = change.to_json();
     body["ids"] = ids.into();
-    Request::google("gmail.users.messages.batchModify").json(&body).send().map_err(labels::explain)?;
+    Request::google("gmail.users.messages.batchModify").json(&body).send().map_err(label_change::explain)?;
     let existing = Existing::among(ids);
     let result =
         action.map_or_else(|| json!({"modified": existing.found}), |action| json!({"action": action}));

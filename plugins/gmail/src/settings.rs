@@ -1,5 +1,6 @@
 //! The mailbox's profile and settings.
 
+use gatehouse_sdk::value::take_items;
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, args, context, json};
 use jiff::Timestamp;
 
@@ -40,7 +41,7 @@ pub fn get(args: GetSettingsArgs) -> Result<Value> {
         result[key] = match method {
             GET_VACATION => shown(answer),
             _ if method.ends_with(".list") => {
-                api::take_list(&mut answer, key).into_iter().map(api::without_empty).collect()
+                take_items(&mut answer, key).into_iter().map(api::without_empty).collect()
             }
             _ => answer,
         };

@@ -109,7 +109,8 @@ fn han(number: u32) -> Option<String> {
     }
 }
 
-fn roman(mut number: u32) -> Option<String> {
+/// In capitals. There is no numeral for 0, nor from 4,000 on.
+pub fn roman(mut number: u32) -> Option<String> {
     const VALUES: [u32; 13] = [1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1];
     if !(1..4000).contains(&number) {
         return None;

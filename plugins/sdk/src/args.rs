@@ -34,7 +34,7 @@ pub fn drive_id(id_or_link: &str) -> &str {
     let in_query = |start: &str| query.split('&').find_map(|pair| pair.strip_prefix(start));
     let id = in_path.or_else(|| in_query("id=")).filter(|id| !id.is_empty()).unwrap_or(text);
     if let Some(key) = in_query("resourcekey=") {
-        crate::drive::remember_key(id, key);
+        crate::resource_keys::remember_key(id, key);
     }
     id
 }

@@ -4,9 +4,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::bindings::gatehouse::plugin::http;
-use crate::drive;
 use crate::error::{Error, Result};
 use crate::files::{Sink, Source};
+use crate::resource_keys::keys_named_in;
 
 /// A request for the host to check and send.
 #[derive(Clone, Debug)]
@@ -158,7 +158,7 @@ impl<'a> Request<'a> {
             _ => return BTreeMap::new(),
         };
         let texts = self.params.iter().map(|(_, value)| value).chain(file_id).chain(&self.json);
-        drive::keys_named_in(texts.map(String::as_str))
+        keys_named_in(texts.map(String::as_str))
     }
 
     fn into_handle(mut self) -> http::Request {

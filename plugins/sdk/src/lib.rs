@@ -4,6 +4,7 @@
 //! typed arguments and returns JSON (or a [`Reply`]) or an [`Error`]. It reaches Google with a
 //! [`Request`], learns about the call from [`context`], keeps its result within the caller's limit with
 //! [`output`] and [`paging`], and reads and writes the caller's files through the handles in [`files`].
+//! [`args`], [`drive`] and [`value`] have helpers for arguments, Drive's files and Google's JSON.
 //!
 //! [`Error`], [`Reply`] and [`Request`] are plain values until they cross to the host, so logic that
 //! builds them can be unit-tested natively.
@@ -19,6 +20,8 @@ mod http;
 pub mod output;
 pub mod paging;
 mod reply;
+mod resource_keys;
+pub mod value;
 
 pub use bindings::gatehouse::plugin::context;
 pub use error::{Class, Error, Result};

@@ -9,6 +9,7 @@ use crate::args::given;
 use crate::error::Result;
 use crate::http::{Request, fetch_all};
 use crate::output;
+use crate::value::take_items;
 
 /// Google may answer with an empty page and a token. After this many of those, the caller gets the token.
 const MAX_EMPTY_PAGES: usize = 10;
@@ -75,8 +76,7 @@ pub struct Page {
 impl Page {
     /// The page in `answer`, whose list is under `key`. `row` reshapes or drops each item.
     pub fn new(mut answer: Value, key: &str, start: Cursor, row: impl Fn(Value) -> Option<Value>) -> Self {
-        let items = answer.get_mut(key).and_then(Value::as_array_mut).map(std::mem::take);
-        let mut rows: Vec<_> = items.into_iter().flatten().filter_map(row).collect();
+        let mut rows: Vec<_> = take_items(&mut answer, key).into_iter().filter_map(row).collect();
         let skipped = rows.drain(..start.skip.min(rows.len())).count();
         let next = next_token(&answer).map(|token| Cursor { token: Some(token), skip: start.skip - skipped });
         Self { rows, head: answer, start, next }

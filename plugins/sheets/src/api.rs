@@ -47,21 +47,8 @@ pub fn name(case: impl Debug) -> String {
     name
 }
 
-/// An object without its null members.
-pub fn compact(mut object: Value) -> Value {
-    if let Some(members) = object.as_object_mut() {
-        members.retain(|_, member| !member.is_null());
-    }
-    object
-}
-
 pub fn unless_empty(list: Vec<Value>) -> Option<Vec<Value>> {
     (!list.is_empty()).then_some(list)
-}
-
-/// The items of an array that Google leaves out when it is empty.
-pub fn items(array: &Value) -> &[Value] {
-    array.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// A number that Google leaves out when it is 0.

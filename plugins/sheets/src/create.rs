@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Request, Result, Value, args, context, drive, json};
 
-use crate::api::{self, compact};
-use crate::edit::Patch;
+use crate::api;
+use crate::edit::patch::Patch;
 use crate::layout::{Layout, Sheet};
 use crate::tools::CreateArgs;
 
@@ -53,18 +54,14 @@ impl Plan<'_> {
             let sheets: Value = self.sheets.iter().map(|sheet| json!({"properties": sheet})).collect();
             let created: Value = Request::google("sheets.spreadsheets.create")
                 .param("fields", format!("spreadsheetId,{}", Layout::FIELDS))
-                .json(&json!({"properties": compact(properties), "sheets": sheets}))
+                .json(&json!({"properties": without_nulls(properties), "sheets": sheets}))
                 .send_json()?;
             return Ok((id_in(&created["spreadsheetId"])?, Layout::of(&created)));
         };
         if self.locale.or(self.time_zone).is_some() || !self.sheets.is_empty() {
             context::begin_steps();
         }
-        let file: Value = Request::google("drive.files.create")
-            .param("supportsAllDrives", true)
-            .param("fields", "id")
-            .json(&json!({"name": self.title, "mimeType": drive::SHEET, "parents": [folder]}))
-            .send_json()?;
+        let file: Value = drive::create_in(folder, self.title, drive::SHEET).send_json()?;
         let id = id_in(&file["id"])?;
         let layout = self.furnish(&id).map_err(|error| {
             error

@@ -1,9 +1,10 @@
 //! A spreadsheet's sheets and named ranges, which turn a caller's words into ids and indexes.
 
+use gatehouse_sdk::value::{items, text, without_nulls};
 use gatehouse_sdk::{Error, Request, Result, Value, json};
 
 use crate::a1::{Area, Reference, Span};
-use crate::api::{self, items, number};
+use crate::api::{self, number};
 
 #[derive(Debug, Default)]
 pub struct Layout {
@@ -64,8 +65,8 @@ impl Layout {
     /// Reads Google's `Spreadsheet`.
     pub fn of(spreadsheet: &Value) -> Self {
         let named = |named: &Value| Named {
-            id: text(&named["namedRangeId"]),
-            name: text(&named["name"]),
+            id: text(&named["namedRangeId"]).to_owned(),
+            name: text(&named["name"]).to_owned(),
             sheet: number(&named["range"]["sheetId"]),
             area: area_of(&named["range"]),
         };
@@ -75,7 +76,7 @@ impl Layout {
             tables: tables
                 .map(|table| (number(&table["range"]["sheetId"]), area_of(&table["range"])))
                 .collect(),
-            title: text(&spreadsheet["properties"]["title"]),
+            title: text(&spreadsheet["properties"]["title"]).to_owned(),
             sheets: items(&spreadsheet["sheets"])
                 .iter()
                 .map(|sheet| Sheet::of(&sheet["properties"]))
@@ -166,7 +167,7 @@ impl Sheet {
     pub fn of(properties: &Value) -> Self {
         Self {
             id: number(&properties["sheetId"]),
-            title: text(&properties["title"]),
+            title: text(&properties["title"]).to_owned(),
             index: number(&properties["index"]),
             hidden: properties["hidden"] == true,
             rows: number(&properties["gridProperties"]["rowCount"]),
@@ -177,7 +178,7 @@ impl Sheet {
     }
 
     pub fn to_json(&self) -> Value {
-        api::compact(json!({
+        without_nulls(json!({
             "sheetId": self.id,
             "title": self.title,
             "index": self.index,
@@ -198,7 +199,7 @@ impl Place<'_> {
     pub fn grid_range(&self) -> Value {
         let start = |span: Span| (span != Span::ALL).then_some(span.start);
         let Area { rows, columns } = self.area;
-        api::compact(json!({
+        without_nulls(json!({
             "sheetId": self.sheet.id,
             "startRowIndex": start(rows),
             "endRowIndex": rows.end,
@@ -219,10 +220,6 @@ pub fn area_of(range: &Value) -> Area {
     let span =
         |start: &str, end: &str| Span { start: number(&range[start]), end: range.get(end).map(number) };
     Area { rows: span("startRowIndex", "endRowIndex"), columns: span("startColumnIndex", "endColumnIndex") }
-}
-
-fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
 }
 
 #[cfg(test)]

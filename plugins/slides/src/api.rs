@@ -1,8 +1,9 @@
 //! Reading a deck, and writing to the revision that was read.
 
 use gatehouse_sdk::args::{drive_id, given};
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Request, Result, Value, json};
-use gatehouse_undo::words::{counted, items, text};
+use gatehouse_undo::words::counted;
 
 /// A `Presentation`.
 pub struct Deck {

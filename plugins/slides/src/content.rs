@@ -1,7 +1,7 @@
 //! What a slide says, and the styles that stand for Markdown's kinds of paragraph.
 
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Value, json};
-use gatehouse_undo::words::text;
 
 use crate::page::{self, length, points};
 use crate::text::{self, Paragraph};

@@ -1,7 +1,7 @@
 //! Choosing one of the theme's layouts for a slide, and sharing its room among the blocks.
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Value, json};
-use gatehouse_undo::words::items;
 
 use crate::content::{Block, Content, title_id};
 use crate::page::{self, EMU_PER_POINT, length, points};

@@ -1,7 +1,7 @@
 //! Finding things in a `Page`.
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Value, json};
-use gatehouse_undo::words::{items, text};
 
 pub const EMU_PER_POINT: f64 = 12700.0;
 

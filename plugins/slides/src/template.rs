@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gatehouse_sdk::{Error, Reply, Request, Result, Value, args, context, json};
-use gatehouse_undo::words::{items, text};
+use gatehouse_sdk::value::{items, text};
+use gatehouse_sdk::{Error, Reply, Result, Value, args, context, drive, json};
 
 use crate::api::{self, Deck};
 use crate::tools::FillTemplateArgs;
@@ -70,8 +70,7 @@ pub fn fill(args: FillTemplateArgs) -> Result<Reply> {
     if let Some(folder) = args::parent_folder(&args.parent) {
         file["parents"] = json!([folder]);
     }
-    let request =
-        Request::google("drive.files.copy").param("fileId", &deck.id).param("supportsAllDrives", true);
+    let request = drive::on_file("drive.files.copy", &deck.id);
     let made: Value = request.param("fields", "id").json(&file).send_json()?;
     let id = text(&made["id"]);
     Deck::read(id)

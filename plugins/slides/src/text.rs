@@ -1,7 +1,7 @@
 //! The paragraphs of a shape or a table cell, and the requests that write them.
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Value, json};
-use gatehouse_undo::words::{items, text};
 
 use crate::page::index;
 

@@ -1,7 +1,7 @@
 //! `slides_create`, `slides_add` and `slides_replace`.
 
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, args, context, drive, json};
-use gatehouse_undo::words::text;
 
 use crate::api::{self, Deck};
 use crate::content::Content;
@@ -22,10 +22,7 @@ pub fn create(args: CreateArgs) -> Result<Reply> {
         context::begin_steps();
     }
     let request = match args::parent_folder(&args.parent) {
-        Some(folder) => Request::google("drive.files.create")
-            .param("supportsAllDrives", true)
-            .param("fields", "id")
-            .json(&json!({"name": args.title, "mimeType": drive::SLIDES, "parents": [folder]})),
+        Some(folder) => drive::create_in(&folder, &args.title, drive::SLIDES),
         None => Request::google("slides.presentations.create")
             .param("fields", "presentationId")
             .json(&json!({"title": args.title})),

@@ -1,8 +1,8 @@
 //! `tasks_add`. Everything is checked before the first task is sent.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Error, Request, Result, Value, context, json};
-use gatehouse_undo::words::text;
 
 use crate::tools::{AddArgs, NewTask};
 use crate::{due, task};

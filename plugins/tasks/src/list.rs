@@ -2,8 +2,8 @@
 
 use gatehouse_sdk::args::given;
 use gatehouse_sdk::paging::{self, Cursor, Page};
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Reply, Request, Result, Value, json};
-use gatehouse_undo::words::items;
 
 use crate::tools::{ListArgs, ListsArgs};
 use crate::{due, outline, task};

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use gatehouse_sdk::Value;
-use gatehouse_undo::words::text;
+use gatehouse_sdk::value::text;
 
 /// Each task followed by its subtasks. One whose parent is not among `tasks` stands at the top level.
 pub fn ordered(tasks: &[Value]) -> Vec<&Value> {

@@ -1,8 +1,8 @@
 //! One task: requests on it, and how results show it.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Request, Result, Value, json};
-use gatehouse_undo::words::text;
 
 pub fn on_task(method: &'static str, list: &str, id: &str) -> Request<'static> {
     Request::google(method).param("tasklist", list).param("task", id)

@@ -1,9 +1,11 @@
 //! Describing and restoring one journalled write. Any plugin may have made it, so its body proves nothing.
 
-use gatehouse_sdk::{Error, Request, Result, Value, json, paging};
+use gatehouse_restore::{read_job, unless_changed};
+use gatehouse_sdk::value::{items, text};
+use gatehouse_sdk::{Request, Result, Value, json, paging};
 use gatehouse_undo::compare::{self, Member, Reversal};
 use gatehouse_undo::pages::{is_whole, pages};
-use gatehouse_undo::words::{UNANSWERED, counted, items, quoted, text};
+use gatehouse_undo::words::{UNANSWERED, counted, quoted};
 use gatehouse_undo::{Action, Description, Job, Outcome, Record};
 
 use crate::outline::{above, subtasks};
@@ -16,7 +18,7 @@ const COMPLETION: &[Member] = &[("status", "status"), ("completed", "completion 
 const PARENT: &[Member] = &[("parent", "parent")];
 
 pub fn run(args: UndoArgs) -> Result<Value> {
-    let job: Job = serde_json::from_str(&args.job).map_err(|_| Error::usage("the record cannot be read"))?;
+    let job = read_job(&args.job)?;
     let write = Write::of(&job);
     Ok(match job.action {
         Action::Describe | Action::Diff => json!(write.describe()),
@@ -110,7 +112,7 @@ impl<'a> Write<'a> {
     /// Sends `write` unless this is a plan. Google applies it only to the item as it was just read.
     fn send(&self, write: Request<'static>, read: &Value) -> Result<()> {
         if self.job.action == Action::Restore {
-            read["etag"].as_str().into_iter().fold(write, Request::if_match).send()?;
+            unless_changed(write, read).send()?;
         }
         Ok(())
     }

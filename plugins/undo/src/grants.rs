@@ -2,8 +2,6 @@
 
 use serde_json::Value;
 
-use crate::words::items;
-
 /// From least to most.
 pub const DRIVE_ROLES: &[&str] = &["reader", "commenter", "writer", "fileOrganizer", "organizer", "owner"];
 /// From least to most.
@@ -24,8 +22,8 @@ pub fn widens(roles: &[&str], from: &Value, to: &Value) -> bool {
 pub fn direct_grant<'a>(permissions: impl IntoIterator<Item = &'a Value>, id: &str) -> Option<Value> {
     let mut grant = permissions.into_iter().find(|permission| permission["id"] == id)?.clone();
     let details = grant.get_mut("permissionDetails").map(Value::take).unwrap_or_default();
-    if !items(&details).is_empty() {
-        let own = items(&details).iter().find(|detail| detail["inherited"] != true)?;
+    if let Some(details) = details.as_array().filter(|details| !details.is_empty()) {
+        let own = details.iter().find(|detail| detail["inherited"] != true)?;
         if own["role"].is_string() {
             grant["role"] = own["role"].clone();
         }

@@ -28,13 +28,3 @@ pub fn brief(value: &Value) -> String {
         other => quoted(&other.to_string().replace('"', "")),
     }
 }
-
-/// The text of a string, or "".
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The items of an array, or none.
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}

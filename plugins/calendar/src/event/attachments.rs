@@ -1,17 +1,14 @@
 //! Drive files on an event. Attaching one gives nobody access to it.
 
 use gatehouse_sdk::args::drive_id;
-use gatehouse_sdk::{Error, Reply, Request, Response, Result, Value, fetch_all, json, paging};
+use gatehouse_sdk::drive::on_file;
+use gatehouse_sdk::value::{items, text};
+use gatehouse_sdk::{Error, Reply, Response, Result, Value, fetch_all, json, paging};
 
 use super::guests::address;
-use crate::json::{items, text};
 
 /// Google's limit for one event.
 const MOST: usize = 25;
-
-fn on_file(method: &'static str, id: &str) -> Request<'static> {
-    Request::google(method).param("fileId", id).param("supportsAllDrives", true)
-}
 
 /// Google's `EventAttachment` for each id or link.
 pub fn look_up(files: &Option<Vec<String>>) -> Result<Vec<Value>> {

@@ -1,6 +1,7 @@
 //! `calendar_create_event` and `calendar_quick_add_event`.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Reply, Request, Result, Value, json};
 use jiff::fmt::temporal::{Pieces, PiecesOffset};
 
@@ -9,7 +10,6 @@ use super::schedule::Schedule;
 use super::twin::{self, Twins};
 use super::{attachments, guests, recurrence};
 use crate::ids;
-use crate::json::items;
 use crate::time::Clock;
 use crate::tools::{CreateEventArgs, QuickAddEventArgs};
 

@@ -1,9 +1,9 @@
 //! The fields that creating and patching an event have in common.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Result, Value, context, json};
 
-use crate::json::without_nulls;
 use crate::tools::Visibility;
 
 /// Four weeks, which is Google's limit.

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Result, Value, json};
 
-use crate::json::{items, text};
 use crate::tools::{Answer, Attendee, SendUpdates};
 
 /// The members of a guest that can be sent back. The host refuses any that Google has added since.

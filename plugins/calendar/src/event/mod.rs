@@ -9,17 +9,17 @@ mod recurrence;
 mod reschedule;
 pub mod respond;
 mod schedule;
-mod series;
+pub mod series;
 pub mod status;
 pub mod twin;
 
+use gatehouse_sdk::value::{items, remove_members, text, without_nulls};
 use gatehouse_sdk::{Class, Error, Reply, Request, Response, Result, Value, json};
 use jiff::tz::TimeZone;
 
 use crate::ids::{self, EventId};
-use crate::json::{items, text, without_nulls};
-use crate::time::given_zone;
 use crate::tools::{DeleteEventArgs, GetEventArgs, MoveEventArgs, SendUpdates};
+use crate::zone::given_zone;
 use crate::{description, show};
 
 /// Of several writers at once, one gets through in each round.
@@ -33,7 +33,7 @@ pub fn get(args: GetEventArgs) -> Result<Value> {
     let mut event = shown(event, zone.as_ref());
     if let Some(source) = source.filter(|source| !source.is_empty()) {
         event["description"] = source.into();
-        show::remove(&mut event, &["descriptionFromHtml"]);
+        remove_members(&mut event, &["descriptionFromHtml"]);
     }
     Ok(json!({"event": event}))
 }
@@ -62,7 +62,7 @@ pub fn delete(args: DeleteEventArgs) -> Result<Reply> {
         .param("sendUpdates", args.send_updates.name())
         .send()
         .map_err(explain)?;
-    let is_invitation = event["organizer"].is_object() && event["organizer"]["self"] != true;
+
     let result = without_nulls(json!({
         "deleted": true,
         "eventId": id.event,
@@ -73,7 +73,7 @@ pub fn delete(args: DeleteEventArgs) -> Result<Reply> {
     }));
     let copy_only =
         "Only this calendar's copy is deleted. The meeting goes on for its organizer and the other guests.";
-    Ok(Reply::new(result).warn(is_invitation.then_some(copy_only)))
+    Ok(Reply::new(result).warn(is_invitation(&event).then_some(copy_only)))
 }
 
 /// A patch that was worked out from an event as it stood.
@@ -99,18 +99,23 @@ fn change(id: &EventId, send_updates: SendUpdates, plan: impl Fn(&Value) -> Resu
     }
 }
 
-/// Adds an event as the body. Google ignores some members unless a parameter says that they are meant.
+/// Adds a caller's event as the body, unless it holds the stand-in for a hidden password.
 fn with_event(request: Request<'static>, event: &Value) -> Result<Request<'static>> {
-    let (body, hidden) = (event.to_string(), format!("pwd={}", description::REDACTED));
-    if body.contains(&hidden) {
+    let hidden = format!("pwd={}", description::REDACTED);
+    if event.to_string().contains(&hidden) {
         return Err(Error::usage(format!("the event holds {hidden}, which would break its Zoom link"))
             .with_hint("Results hide Zoom passwords. Leave the field out, or ask the user for the link."));
     }
-    Ok(request
-        .params("conferenceDataVersion", event.get("conferenceData").map(|_| 1))
-        .params("eventLabelVersion", event.get("eventLabelId").map(|_| 1))
-        .params("supportsAttachments", event.get("attachments").map(|_| true))
-        .json_text(body))
+    Ok(with_body(request, event))
+}
+
+/// A write of an event, with the parameters without which Google ignores some of its members.
+pub fn with_body(request: Request<'static>, body: &Value) -> Request<'static> {
+    request
+        .params("conferenceDataVersion", body.get("conferenceData").map(|_| 1))
+        .params("eventLabelVersion", body.get("eventLabelId").map(|_| 1))
+        .params("supportsAttachments", body.get("attachments").map(|_| true))
+        .json(body)
 }
 
 fn insert(calendar_id: &str, event: &Value, send_updates: SendUpdates) -> Result<Reply> {
@@ -143,13 +148,18 @@ fn scope(event: &Value) -> Option<&'static str> {
     scopes.into_iter().find_map(|(member, scope)| event.get(member).map(|_| scope))
 }
 
+/// Whether someone else organizes it.
+fn is_invitation(event: &Value) -> bool {
+    event["organizer"].is_object() && event["organizer"]["self"] != true
+}
+
 fn has_guests(event: &Value) -> bool {
     let mut people = items(&event["attendees"]).iter().chain(event.get("organizer"));
     event["attendeesOmitted"] == true || people.any(|person| person["self"] != true)
 }
 
 fn shown(mut event: Value, zone: Option<&TimeZone>) -> Value {
-    show::remove(&mut event, &["kind", "etag"]);
+    remove_members(&mut event, &["kind", "etag"]);
     let mut event = show::event(event, zone, None);
     if gatehouse_sdk::context::lean() {
         show::lean(&mut event);

@@ -1,6 +1,7 @@
 //! `calendar_patch_event`.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Reply, Result, Value, json};
 
 use super::fields::{self, fields_of};
@@ -8,7 +9,6 @@ use super::reschedule::Reschedule;
 use super::{Change, attachments, guests, recurrence};
 use crate::description;
 use crate::ids::EventId;
-use crate::json::{items, text};
 use crate::tools::{Attendee, EventField, PatchEventArgs};
 
 /// What only the organizer can change for everyone, unless guests may modify the event.
@@ -38,15 +38,15 @@ pub fn run(args: PatchEventArgs) -> Result<Reply> {
     let times = Reschedule { args: &args, calendar: &id.calendar, recurrence: &lines, ends_repetition };
 
     let files = attachments::look_up(&args.add_attachments)?;
-    let mut blind = named.clone();
-    fields::add_extra(&mut blind, &args.extra_fields)?;
+    let mut unconditional = named.clone();
+    fields::add_extra(&mut unconditional, &args.extra_fields)?;
     let needs_event = times.is_asked()
         || guest_list.is_asked()
         || !files.is_empty()
         || args.add_conference
         || ends_repetition
         || given(&args.description).is_some()
-        || blind.get("visibility").is_some();
+        || unconditional.get("visibility").is_some();
     let mut reply = if needs_event {
         super::change(&id, args.send_updates, |current| {
             let mut change = Change { body: named.clone(), warnings: Vec::new() };
@@ -65,10 +65,10 @@ pub fn run(args: PatchEventArgs) -> Result<Reply> {
             Ok(change)
         })?
     } else {
-        check_not_empty(&blind, &args)?;
-        super::write(id.request("calendar.events.patch"), Some(&blind), args.send_updates)?
+        check_not_empty(&unconditional, &args)?;
+        super::write(id.request("calendar.events.patch"), Some(&unconditional), args.send_updates)?
     };
-    let remarks = remarks(&reply.json["event"], &args, &blind, times.is_asked());
+    let remarks = remarks(&reply.json["event"], &args, &unconditional, times.is_asked());
     reply.warnings.extend(remarks);
     Ok(if guest_list.is_asked() || !files.is_empty() { attachments::check_access(reply) } else { reply })
 }
@@ -231,9 +231,9 @@ fn remarks(event: &Value, args: &PatchEventArgs, named: &Value, is_rescheduled: 
     if event["status"] == "cancelled" {
         remarks.push("This event is deleted. Pass restore to bring it back.".to_owned());
     }
-    let is_invitation = event["organizer"].is_object() && event["organizer"]["self"] != true;
+
     let edits_shared = is_rescheduled || SHARED.iter().any(|member| named.get(member).is_some());
-    if is_invitation && edits_shared && event["guestsCanModify"] != true {
+    if super::is_invitation(event) && edits_shared && event["guestsCanModify"] != true {
         remarks.push(
             "Only this calendar's copy has changed. The organizer and the other guests keep theirs."
                 .to_owned(),

@@ -7,7 +7,8 @@ use gatehouse_sdk::{Error, Result};
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 
-use crate::time::{When, named_zone, weekday_name};
+use crate::time::{When, weekday_name};
+use crate::zone::named_zone;
 
 const STAMP: &str = "%Y%m%dT%H%M%S";
 const LAST_SECOND: Time = Time::constant(23, 59, 59, 0);

@@ -1,6 +1,7 @@
 //! The `start`, `end` and `recurrence` of a patch.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Error, Result, Value};
 use jiff::tz::TimeZone;
 
@@ -8,9 +9,9 @@ use super::Change;
 use super::recurrence::Start;
 use super::schedule::{Schedule, event_time};
 use super::series::{self, Move};
-use crate::json::text;
-use crate::time::{Clock, When, days_after, given_zone, named_zone, out_of_range, zone_of, zone_request};
+use crate::time::{Clock, When, days_after, out_of_range};
 use crate::tools::PatchEventArgs;
+use crate::zone::{given_zone, named_zone, zone_of, zone_request};
 
 pub struct Reschedule<'a> {
     pub args: &'a PatchEventArgs,

@@ -1,10 +1,10 @@
 //! When an event starts, ends and repeats.
 
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Result, Value, json};
 use jiff::tz::TimeZone;
 
 use super::recurrence::Start;
-use crate::json::without_nulls;
 use crate::time::{Clock, When, days_after};
 
 /// A start and an end of one kind, in order.

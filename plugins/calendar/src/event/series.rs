@@ -1,10 +1,10 @@
 //! Changing when a series happens without losing its past, its gaps or its changed occurrences.
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Request, Result, Value};
 use jiff::civil::{Date, DateTime};
 
 use super::recurrence::{Start, name, part, weekday_code, with_part};
-use crate::json::{items, text};
 use crate::paging;
 use crate::time::{When, days_after};
 
@@ -145,11 +145,7 @@ impl Move {
     /// original start, and so forgets it when the series moves.
     pub fn cancelled(&self, calendar: &str, series: &Value, may_reset: bool) -> Result<Vec<DateTime>> {
         let Some(uid) = series["iCalUID"].as_str().filter(|_| !self.is_none()) else { return Ok(Vec::new()) };
-        let request = Request::google("calendar.events.list")
-            .param("calendarId", calendar)
-            .param("iCalUID", uid)
-            .param("showDeleted", true)
-            .param("maxResults", 2500)
+        let request = stored_events(calendar, uid)
             .param("fields", "nextPageToken,items(status,recurringEventId,originalStartTime)");
         let (mut cancelled, mut changed) = (Vec::new(), Vec::new());
         for event in
@@ -174,6 +170,15 @@ impl Move {
         cancelled.sort();
         Ok(cancelled)
     }
+}
+
+/// Lists a series and the occurrences that Google stores apart from it, cancelled ones included.
+pub fn stored_events(calendar: &str, uid: &str) -> Request<'static> {
+    Request::google("calendar.events.list")
+        .param("calendarId", calendar)
+        .param("iCalUID", uid)
+        .param("showDeleted", true)
+        .param("maxResults", 2500)
 }
 
 pub fn stored_lines(event: &Value) -> Vec<String> {
@@ -239,7 +244,7 @@ mod tests {
     fn named_weekdays_go_to_another_zone_only_if_the_start_keeps_its_day() {
         let stored = owned(&["RRULE:FREQ=WEEKLY;BYDAY=MO,TU,WE", "EXDATE:20260310"]);
         let to_tokyo = |time| {
-            let new = Start { zone: crate::time::named_zone("Asia/Tokyo"), ..Start::at(time) };
+            let new = Start { zone: crate::zone::named_zone("Asia/Tokyo"), ..Start::at(time) };
             Move::new(Start::at("2026-03-02T17:00"), new, &stored).lines(&stored, &[], &[])
         };
         assert_eq!(to_tokyo("2026-03-02T10:00").unwrap()[1], "EXDATE;TZID=Asia/Tokyo:20260310T100000");

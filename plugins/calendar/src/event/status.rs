@@ -1,13 +1,12 @@
 //! `calendar_create_status_event`.
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::{remove_members, without_nulls};
 use gatehouse_sdk::{Error, Result, Value, json};
 
 use super::recurrence;
 use super::schedule::Schedule;
 use crate::ids::PRIMARY;
-use crate::json::without_nulls;
-use crate::show;
 use crate::time::{Clock, When};
 use crate::tools::{AutoDecline, CreateStatusEventArgs, SendUpdates, StatusType};
 
@@ -33,7 +32,7 @@ pub fn run(args: CreateStatusEventArgs) -> Result<Value> {
     schedule.add_to(&mut event, &lines, &clock)?;
     let mut result = super::insert(PRIMARY, &event, SendUpdates::None)?.json;
     // There are no guests, and refusals go out whatever `sendUpdates` says.
-    show::remove(&mut result, &["guests_emailed"]);
+    remove_members(&mut result, &["guests_emailed"]);
     Ok(result)
 }
 

@@ -1,12 +1,12 @@
 //! The event that an earlier run of the same job has booked.
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Request, Result, Value};
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 
 use super::guests::address;
 use super::series::stored_lines;
-use crate::json::{items, text};
 use crate::paging;
 use crate::time::{Period, When, out_of_range};
 

@@ -4,14 +4,14 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use gatehouse_sdk::args::given;
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Class, Error, Request, Result, Value};
 use jiff::tz::TimeZone;
 
 use crate::ids::{self, PRIMARY};
-use crate::json::text;
 use crate::paging;
-use crate::time::{zone_of, zone_request};
 use crate::tools::EventsArgs;
+use crate::zone::{zone_of, zone_request};
 
 #[derive(Default)]
 pub struct Directory(OnceCell<Vec<Value>>);

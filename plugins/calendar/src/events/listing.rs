@@ -1,15 +1,16 @@
 //! The result of `calendar_events`: the pages of one or more calendars, merged and cut to fit.
 
 use gatehouse_sdk::paging::{Cursor, Page, fitted};
+use gatehouse_sdk::value::{remove_members, text, without_nulls};
 use gatehouse_sdk::{Reply, Result, Value, context, json, output};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::Position;
-use crate::json::{text, without_nulls};
 use crate::paging;
 use crate::show;
-use crate::time::{Period, When, rfc3339, zone_of};
+use crate::time::{Period, When, rfc3339};
+use crate::zone::zone_of;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
@@ -46,8 +47,8 @@ impl Listing {
                 let mut event = show::event(event, zone.as_ref(), own_zone.as_ref());
                 if context::lean() {
                     show::lean(&mut event);
-                    show::remove(&mut event, &["htmlLink", "originalStartTime"]);
-                    show::remove(&mut event, if by_update { &[] } else { &["updated"] });
+                    remove_members(&mut event, &["htmlLink", "originalStartTime"]);
+                    remove_members(&mut event, if by_update { &[] } else { &["updated"] });
                 }
                 if layout == Layout::Merged {
                     event["calendarId"] = id.as_str().into();
@@ -70,7 +71,7 @@ impl Listing {
         let fits = |count| output::fits(&self.first(count));
         if !self.rows.is_empty() && !fits(1) && !fits(self.rows.len()) {
             let event = &mut self.rows[0].1;
-            if show::remove(event, &["description", "attendees", "attachments", "extendedProperties"]) {
+            if remove_members(event, &["description", "attendees", "attachments", "extendedProperties"]) {
                 event["detailsOmitted"] = true.into();
                 warnings.push(
                     "One event is too large to list in full. calendar_get_event has its details.".into(),

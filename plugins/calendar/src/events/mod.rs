@@ -16,8 +16,9 @@ use self::listing::{Layout, Listing};
 use self::window::Window;
 use crate::ids::PRIMARY;
 use crate::paging;
-use crate::time::{Clock, Period, given_zone, zone_of};
+use crate::time::{Clock, Period};
 use crate::tools::{EventType, EventsArgs, Order};
+use crate::zone::{given_zone, zone_of};
 
 /// What a page token holds: the window in seconds, since `now` moves on and Google's tokens are good for
 /// one query only, and the calendars that have more.

@@ -1,12 +1,13 @@
 //! Calendars themselves, and the account's list of them.
 
+use gatehouse_restore::{found, send};
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Request, Result, Value, json};
 use gatehouse_undo::compare::{self, Member, Reversal};
 use gatehouse_undo::words::{UNANSWERED, quoted};
 use gatehouse_undo::{Description, Job, Outcome, Record};
 
-use super::step::{action, found, send};
-use crate::json::text;
+use super::step::action;
 use crate::paging;
 
 const DETAILS: &[Member] = &[

@@ -1,13 +1,15 @@
 //! An event that was patched or deleted. Google keeps a deleted one, with the status `cancelled`.
 
+use gatehouse_restore::{send, unless_changed};
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Result, Value, json};
 use gatehouse_undo::compare::{self, Reversal};
 use gatehouse_undo::{Job, Outcome, Record};
 
 use super::members::{self, DETAILS, TIMES, comparable};
-use super::step::{action, calendar_id, on_event, read_event, send, unless_changed};
+use super::step::{action, calendar_id, on_event, read_event};
 use super::{guests, occurrences};
-use crate::json::items;
+use crate::event::with_body;
 
 /// How often to start again when someone changes the event between the read and the write.
 const MOST_TRIES: usize = 5;
@@ -83,7 +85,7 @@ fn attempt(job: &Job) -> Result<Outcome> {
     let mut result = Some(stored.clone());
     if !reversal.body.is_empty() {
         let patch = unless_changed(on_event("calendar.events.patch", calendar, id), &stored);
-        result = send(job, members::with_body(patch, &reversal.body.clone().into()))?;
+        result = send(job, with_body(patch, &reversal.body.clone().into()))?;
     }
     if let Some(result) = result {
         let result_now = comparable(&result);

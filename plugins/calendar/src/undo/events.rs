@@ -1,14 +1,15 @@
 //! Describing any write to an event, and restoring one that was made or moved to another calendar.
 
+use gatehouse_restore::{send, unless_changed};
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Result, Value};
 use gatehouse_undo::compare;
 use gatehouse_undo::words::{UNANSWERED, quoted};
 use gatehouse_undo::{Description, Job, Outcome, Record};
 
 use super::members::{self, DETAILS, TIMES, comparable, shown, shown_members, title};
-use super::step::{action, calendar_id, on_event, read_event, send, unless_changed};
+use super::step::{action, calendar_id, on_event, read_event};
 use super::{edit, guests, occurrences};
-use crate::json::{items, text};
 
 pub fn describe(record: &Record) -> Description {
     let (before, members) = (record.before("event"), shown_members());

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use gatehouse_sdk::Value;
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_undo::Outcome;
 use gatehouse_undo::compare::{self, Member, Reversal};
 
@@ -71,7 +72,7 @@ pub fn reversed(
             }
             _ => {}
         }
-        list.push(crate::json::without_nulls(guest));
+        list.push(without_nulls(guest));
     }
     for (position, guest) in listed(before).into_iter().enumerate() {
         let email = address(&guest);

@@ -1,12 +1,12 @@
 //! The members of an event that a write can change, in a form in which two readings compare equal.
 
-use gatehouse_sdk::{Request, Value, json};
+use gatehouse_sdk::value::{items, text};
+use gatehouse_sdk::{Value, json};
 use gatehouse_undo::compare::{self, Member};
 use gatehouse_undo::words::quoted;
 use jiff::Timestamp;
 
 use crate::description;
-use crate::json::{items, text};
 
 pub const TIMES: &[Member] = &[("start", "start"), ("end", "end"), ("recurrence", "repetition")];
 
@@ -69,15 +69,6 @@ pub fn with_late_conference(left: &Value, now: &Value) -> Value {
         left["conferenceData"] = now["conferenceData"].clone();
     }
     left
-}
-
-/// A patch with the parameters without which Google ignores some of its members.
-pub fn with_body(patch: Request<'static>, body: &Value) -> Request<'static> {
-    patch
-        .params("conferenceDataVersion", body.get("conferenceData").map(|_| 1))
-        .params("eventLabelVersion", body.get("eventLabelId").map(|_| 1))
-        .params("supportsAttachments", body.get("attachments").map(|_| true))
-        .json(body)
 }
 
 /// `2026-03-02 09:00`, as the calendar shows it, or the day.

@@ -9,17 +9,13 @@ mod occurrences;
 mod rules;
 mod step;
 
-use gatehouse_sdk::{Error, Result, Value, json};
-use gatehouse_undo::{Action, Description, Job, Outcome, Record};
+use gatehouse_sdk::{Result, Value};
+use gatehouse_undo::{Description, Job, Outcome, Record};
 
 use crate::tools::UndoArgs;
 
 pub fn run(args: UndoArgs) -> Result<Value> {
-    let job: Job = serde_json::from_str(&args.job).map_err(|_| Error::usage("the record cannot be read"))?;
-    Ok(match job.action {
-        Action::Describe | Action::Diff => json!(describe(&job.record)),
-        Action::Plan | Action::Restore => json!(restore(&job)?),
-    })
+    gatehouse_restore::describe_or_restore(&args.job, describe, restore)
 }
 
 fn describe(record: &Record) -> Description {

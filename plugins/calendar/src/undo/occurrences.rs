@@ -1,14 +1,17 @@
 //! The changed and cancelled occurrences of a series. Google forgets them when the series moves or is deleted.
 
-use gatehouse_sdk::{Request, Result, Value, json};
+use gatehouse_restore::{send, unless_changed};
+use gatehouse_sdk::value::{items, text};
+use gatehouse_sdk::{Result, Value, json};
 use gatehouse_undo::compare::{self, Member, same};
 use gatehouse_undo::pages::pages;
 use gatehouse_undo::{Job, Outcome, Record};
 
 use super::guests;
 use super::members::{self, DETAILS, TIMES, comparable};
-use super::step::{calendar_id, on_event, read_event, send, unless_changed};
-use crate::json::{items, text};
+use super::step::{calendar_id, on_event, read_event};
+use crate::event::series::stored_events;
+use crate::event::with_body;
 use crate::paging;
 use crate::time::When;
 
@@ -23,11 +26,7 @@ fn stored(calendar: &str, series: &Value) -> Result<Vec<Value>> {
     let Some(uid) = series["iCalUID"].as_str().filter(|_| series["recurrence"].is_array()) else {
         return Ok(Vec::new());
     };
-    let request = Request::google("calendar.events.list")
-        .param("calendarId", calendar)
-        .param("iCalUID", uid)
-        .param("showDeleted", true)
-        .param("maxResults", 2500);
+    let request = stored_events(calendar, uid);
     let mut events = paging::read_whole(&request)?;
     events.retain(|event| event["recurringEventId"] == series["id"]);
     Ok(events)
@@ -91,10 +90,7 @@ pub fn reapply(job: &Job, series: &Value, outcome: &mut Outcome) -> Result<()> {
         if body != json!({}) {
             send(
                 job,
-                members::with_body(
-                    unless_changed(on_event("calendar.events.patch", calendar, id), &now),
-                    &body,
-                ),
+                with_body(unless_changed(on_event("calendar.events.patch", calendar, id), &now), &body),
             )?;
         }
         if old["status"] != "cancelled" && !guests::are_same(old, &now) {

@@ -1,13 +1,14 @@
 //! Who can see or edit a calendar.
 
+use gatehouse_restore::send;
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Request, Result, Value, json};
 use gatehouse_undo::grants::{CALENDAR_ROLES, widens};
 use gatehouse_undo::pages::pages;
 use gatehouse_undo::words::{UNANSWERED, quoted};
 use gatehouse_undo::{Description, Job, Outcome, Record};
 
-use super::step::{calendar_id, send};
-use crate::json::{items, text};
+use super::step::calendar_id;
 use crate::paging;
 
 fn rule_id(record: &Record) -> Option<&str> {

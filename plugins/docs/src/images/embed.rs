@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
+use gatehouse_sdk::drive::on_file;
 use gatehouse_sdk::{Class, Error, Reply, Result, Value, args, context, json};
 
+use super::public_link;
 use super::source::{in_drive, is_public};
-use super::{on_file, public_link};
 use crate::api::{self, Target};
 use crate::batch::Batch;
 use crate::fields::Fields;

@@ -5,7 +5,8 @@ mod picture;
 mod source;
 pub mod stored;
 
-use gatehouse_sdk::{Error, Request, Result, Value, args};
+use gatehouse_sdk::drive::on_file;
+use gatehouse_sdk::{Error, Result, Value, args};
 
 use crate::api::Target;
 use crate::kept;
@@ -39,10 +40,6 @@ pub fn insert(args: InsertImageArgs) -> Result<Value> {
 
 fn public_link(file_id: &str) -> String {
     format!("https://drive.google.com/uc?export=download&id={file_id}")
-}
-
-fn on_file(method: &'static str, id: &str) -> Request<'static> {
-    Request::google(method).param("fileId", id).param("supportsAllDrives", true)
 }
 
 /// Whether a Drive image is larger than Docs takes. Any other kind of file is an error.

@@ -1,11 +1,12 @@
 //! Bringing a private image into Drive.
 
+use gatehouse_sdk::drive::on_file;
 use gatehouse_sdk::paging;
 
 use gatehouse_sdk::{Error, Request, Result, Value, args, files};
 
+use super::is_oversized;
 use super::picture::{self, Picture};
-use super::{is_oversized, on_file};
 use crate::fields::Fields;
 use crate::model::string;
 use crate::tools::{EmbedImagesArgs, PrivateImage};

@@ -1,5 +1,6 @@
 //! A document's open comment threads, which Drive holds.
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Request, Response, Result, Value};
 
 use crate::fields::Fields;
@@ -19,19 +20,16 @@ pub fn request(id: &str) -> Request<'static> {
 pub fn open_threads(id: &str, first: Response) -> Result<(Vec<Value>, bool)> {
     let (mut threads, mut page) = (Vec::new(), first.json::<Value>()?);
     for _ in 0..MAX_PAGES {
-        threads.extend(list(&page["comments"]).filter(|comment| comment["resolved"] != true).map(post));
+        threads
+            .extend(items(&page["comments"]).iter().filter(|comment| comment["resolved"] != true).map(post));
         let Some(token) = page["nextPageToken"].as_str() else { return Ok((threads, true)) };
         page = request(id).param("pageToken", token).send_json()?;
     }
     Ok((threads, false))
 }
 
-fn list(items: &Value) -> impl Iterator<Item = &Value> {
-    items.as_array().into_iter().flatten()
-}
-
 fn post(comment: &Value) -> Value {
-    let replies: Vec<Value> = list(&comment["replies"]).map(post).collect();
+    let replies: Vec<Value> = items(&comment["replies"]).iter().map(post).collect();
     // The editor stores a quote as HTML.
     let quoted = &comment["quotedFileContent"];
     let quote = quoted["value"].as_str().map(|text| {
@@ -52,7 +50,7 @@ pub fn as_text(threads: &[Value]) -> String {
     for thread in threads {
         let about = thread["quote"].as_str().map(|quote| format!(" on {quote:?}")).unwrap_or_default();
         text += &format!("- {}{about}: {}\n", string(&thread["author"]), string(&thread["content"]));
-        for reply in list(&thread["replies"]) {
+        for reply in items(&thread["replies"]) {
             text += &format!("  - {}: {}\n", string(&reply["author"]), string(&reply["content"]));
         }
     }

@@ -11,7 +11,8 @@ mod written;
 
 use std::collections::HashMap;
 
-use gatehouse_sdk::{Error, Request, Result, Value, json};
+use gatehouse_restore::{read_job, trash_file};
+use gatehouse_sdk::{Result, Value, json};
 use gatehouse_undo::{Action, Job, Outcome};
 
 use self::revert::{Images, Reverted};
@@ -25,52 +26,38 @@ use crate::patch::settle::settle;
 use crate::tools::UndoArgs;
 
 pub fn run(args: UndoArgs) -> Result<Value> {
-    let mut job: Job = serde_json::from_str(&args.job)
-        .map_err(|error| Error::usage(format!("the job is not readable: {error}")))?;
+    let mut job = read_job(&args.job)?;
     drop(args);
     if matches!(job.action, Action::Describe | Action::Diff) {
         return Ok(json!(describe::record(&mut job.record, job.action == Action::Diff)));
     }
     let outcome = if job.record.method == CREATE { uncreate(&job) } else { restore(&mut job) };
     match outcome {
-        Err(error) if error.status() == Some(404) => {
-            Ok(json!(Outcome { left: vec!["the document, which is gone".into()], ..Outcome::default() }))
-        }
+        Err(error) if error.status() == Some(404) => Ok(json!(Outcome::left("the document, which is gone"))),
         outcome => Ok(json!(outcome?)),
     }
-}
-
-fn lost(why: &str) -> Outcome {
-    Outcome { lost: vec![why.to_owned()], ..Outcome::default() }
 }
 
 /// What this host wrote into the document has been undone by now, so whatever it holds is someone else's.
 fn uncreate(job: &Job) -> Result<Outcome> {
     let made = job.record.answer();
     let Some(id) = made["documentId"].as_str() else {
-        return Ok(lost("Google did not say whether it made the document"));
+        return Ok(Outcome::lost("Google did not say whether it made the document"));
     };
     let document = Target::new(id, &None).read()?;
     let name = describe::quote(&document.title);
     let is_blank =
         matches!(&Flat::of(&document)?.tabs[..], [only] if only.segments.values().all(FlatSegment::is_blank));
     if !is_blank || made["title"].as_str().is_some_and(|title| title != document.title) {
-        return Ok(Outcome {
-            left: vec![format!("{name}, which has been changed since")],
-            ..Outcome::default()
-        });
+        return Ok(Outcome::left(format!("{name}, which has been changed since")));
     }
-    if job.action == Action::Restore {
-        let trash =
-            Request::google("drive.files.update").param("fileId", id).param("supportsAllDrives", true);
-        trash.param("fields", "id").json(&json!({"trashed": true})).send()?;
-    }
-    Ok(Outcome { restored: vec![format!("{name} goes to the trash")], ..Outcome::default() })
+    trash_file(job, id)?;
+    Ok(Outcome::restored(format!("{name} goes to the trash")))
 }
 
 fn restore(job: &mut Job) -> Result<Outcome> {
     let Some(written) = Written::of(&mut job.record) else {
-        return Ok(lost("the record does not show what these requests changed"));
+        return Ok(Outcome::lost("the record does not show what these requests changed"));
     };
     let target = Target::new(job.record.param("documentId").unwrap_or_default(), &None);
     // Google fetches an image again, and the address of a private one lasts only half an hour.
@@ -100,8 +87,7 @@ fn attempt(job: &Job, target: &Target, written: &Written, images: Images) -> Res
         return Ok(Outcome { left: outcome.left, ..Outcome::default() });
     }
     let Ok(patch) = Patch::new(now, &wanted) else {
-        let left = vec!["the edit, as the table or text around it has been changed since".into()];
-        return Ok(Outcome { left, ..Outcome::default() });
+        return Ok(Outcome::left("the edit, as the table or text around it has been changed since"));
     };
     if !written.is_confirmed {
         outcome.lost.push("any replacement that Google made and the record does not explain".into());

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use gatehouse_office::roman;
 use gatehouse_sdk::Value;
 
 use crate::bullets::{self, DEEPEST_LEVEL, NUMBERED};
@@ -64,7 +65,9 @@ pub fn spell(value: u64, kind: &str) -> String {
         "NONE" => String::new(),
         "ZERO_DECIMAL" => format!("{value:02}"),
         "ALPHA" if value > 0 => letters(value),
-        "ROMAN" if (1..4000).contains(&value) => roman(value),
+        "ROMAN" => {
+            u32::try_from(value).ok().and_then(roman).unwrap_or_else(|| value.to_string()).to_lowercase()
+        }
         "UPPER_ALPHA" | "UPPER_ROMAN" => spell(value, &kind["UPPER_".len()..]).to_uppercase(),
         _ => value.to_string(),
     }
@@ -73,16 +76,6 @@ pub fn spell(value: u64, kind: &str) -> String {
 fn letters(value: u64) -> String {
     let before = if value > 26 { letters((value - 1) / 26) } else { String::new() };
     format!("{before}{}", char::from(b'a' + ((value - 1) % 26) as u8))
-}
-
-fn roman(mut value: u64) -> String {
-    let worths = [1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1];
-    let mut text = String::new();
-    for (worth, sign) in worths.into_iter().zip("m cm d cd c xc l xl x ix v iv i".split(' ')) {
-        text += &sign.repeat((value / worth) as usize);
-        value %= worth;
-    }
-    text
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Value, json};
-use gatehouse_undo::words::text;
 
 use super::survey::{Item, Survey};
 use crate::api;
@@ -99,7 +99,7 @@ fn sources<'a>(survey: &'a Survey, item: &'a Item, grant: &Value) -> Vec<(&'a It
 
 /// Whether the grant is set on the item itself, if Drive says.
 fn is_direct(grant: &Value) -> Option<bool> {
-    let details = api::items(&grant["permissionDetails"]);
+    let details = items(&grant["permissionDetails"]);
     (!details.is_empty()).then(|| details.iter().any(|detail| detail["inherited"] != true))
 }
 
@@ -109,7 +109,7 @@ fn row(survey: &Survey, Finding { source, grant, mut heirs }: Finding) -> Value 
         .drive_id
         .as_ref()
         .map(|id| survey.items.get(id).map_or_else(|| json!({"id": id}), Item::reference));
-    let details = api::items(&grant["permissionDetails"]);
+    let details = items(&grant["permissionDetails"]);
     api::compact(json!({
         "fileId": source.id,
         "name": source.name,

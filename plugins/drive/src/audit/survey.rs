@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gatehouse_sdk::drive::{FOLDER, SHORTCUT};
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Request, Result, Value, context, fetch_all, json, paging};
 use serde::Deserialize;
 
@@ -144,7 +145,7 @@ impl Survey {
             if answer["incompleteSearch"] == true {
                 self.unchecked.push((Gap::Incomplete, Value::Null));
             }
-            for file in api::items(&answer["files"]) {
+            for file in items(&answer["files"]) {
                 match Item::deserialize(file) {
                     Ok(item) => folders.extend(self.add(item)),
                     Err(_) => self.unchecked.push((Gap::Hidden, json!({"id": file["id"]}))),
@@ -192,10 +193,10 @@ impl Survey {
                 answers.next().and_then(|answer| answer.and_then(|answer| answer.json::<Value>()).ok());
             item.permissions = first.and_then(|first| match paging::next_token(&first) {
                 Some(_) => paging::answers(request(id))
-                    .map(|page| Some(api::items(&page.ok()?["permissions"]).to_vec()))
+                    .map(|page| Some(items(&page.ok()?["permissions"]).to_vec()))
                     .collect::<Option<Vec<_>>>()
                     .map(|pages| pages.concat()),
-                None => Some(api::items(&first["permissions"]).to_vec()),
+                None => Some(items(&first["permissions"]).to_vec()),
             });
             // Everything has an owner or a member, so an empty list is a hidden one.
             item.permissions.take_if(|grants| grants.is_empty() && item.shared != Some(false));

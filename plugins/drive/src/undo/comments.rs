@@ -1,11 +1,13 @@
 //! Comments and replies.
 
+use gatehouse_restore::{found, send};
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Request, Result, Value, json};
 use gatehouse_undo::compare::{self, Member};
-use gatehouse_undo::words::{UNANSWERED, items, quoted, text};
+use gatehouse_undo::words::{UNANSWERED, quoted};
 use gatehouse_undo::{Description, Job, Outcome, Record};
 
-use super::step::{action, file_id, file_name, found, on, send};
+use super::step::{action, file_id, file_name, on};
 
 const POSTED: &[Member] =
     &[("content", "text"), ("action", "action"), ("quotedFileContent", "quote"), ("anchor", "anchor")];

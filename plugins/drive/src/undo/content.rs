@@ -1,10 +1,11 @@
 //! Replaced content. It comes back from Drive's own earlier version, so the journal need not hold it.
 
+use gatehouse_restore::{found, send};
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Class, Error, Result, Value, json};
-use gatehouse_undo::words::text;
 use gatehouse_undo::{Action, Job, Outcome, Record, content_obstacle};
 
-use super::step::{file_id, file_name, found, on, send};
+use super::step::{file_id, file_name, on};
 use crate::api;
 
 /// Gives whether the content is now as it was before the write.

@@ -1,15 +1,17 @@
 //! Permissions. Granting, changing and withdrawing one are all a step from one grant, or none, to another.
 
+use gatehouse_restore::send;
+use gatehouse_sdk::value::{items, text, without_nulls};
 use gatehouse_sdk::{Result, Value, context, json};
 use gatehouse_undo::compare::{self, Member};
 use gatehouse_undo::grants::{DRIVE_ROLES, direct_grant, widens};
 use gatehouse_undo::pages::pages;
-use gatehouse_undo::words::{UNANSWERED, items, text};
+use gatehouse_undo::words::UNANSWERED;
 use gatehouse_undo::{Description, Job, Outcome, Record};
 use jiff::Timestamp;
 
-use super::step::{action, file_id, file_name, on, send};
-use crate::{api, paging};
+use super::step::{action, file_id, file_name, on};
+use crate::paging;
 
 const TERMS: &[Member] =
     &[("role", "role"), ("expirationTime", "until"), ("pendingOwner", "offered ownership")];
@@ -123,7 +125,7 @@ pub fn restore(job: &Job) -> Result<Outcome> {
                 let grant = compare::patched(&compare::pick(&before, GRANTEE), &terms);
                 on("drive.permissions.create", file)
                     .params("sendNotificationEmail", before.get("emailAddress").map(|_| false))
-                    .json(&api::without_nulls(grant))
+                    .json(&without_nulls(grant))
             } else {
                 let offer = json!({"pendingOwner": (now["pendingOwner"] == true).then_some(false)});
                 change("drive.permissions.update")
@@ -131,7 +133,7 @@ pub fn restore(job: &Job) -> Result<Outcome> {
                         "removeExpiration",
                         (expiry(&before).is_none() && expiry(&now).is_some()).then_some(true),
                     )
-                    .json(&api::without_nulls(compare::patched(&terms, &offer)))
+                    .json(&without_nulls(compare::patched(&terms, &offer)))
             };
             send(job, write)?;
             Outcome::restored(part)

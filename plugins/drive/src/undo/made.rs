@@ -1,13 +1,14 @@
 //! A file that was made goes to the trash, unless someone has taken it into use.
 
-use gatehouse_sdk::drive::{DOC, Export, FOLDER, SHEET, SHORTCUT};
+use gatehouse_restore::{found, is_own_grant, send};
+use gatehouse_sdk::drive::{DOC, Export, FOLDER, SHEET, SHORTCUT, query_literal};
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Response, Result, Value, args, fetch_all, json};
 use gatehouse_undo::compare::same;
-use gatehouse_undo::grants::direct_grant;
-use gatehouse_undo::words::{UNANSWERED, items, quoted, text};
+use gatehouse_undo::words::{UNANSWERED, quoted};
 use gatehouse_undo::{Description, Job, Outcome, Record};
 
-use super::step::{action, found, on, send};
+use super::step::{action, on};
 use crate::{api, query};
 
 /// How far Drive's time of a change may be from ours, in milliseconds.
@@ -65,7 +66,7 @@ fn taken_into_use(job: &Job, id: &str, now: &Value) -> Result<Option<&'static st
         .param("fields", "permissions(id,role,permissionDetails(role,inherited))");
     let inside = match text(&now["mimeType"]) {
         FOLDER => {
-            let query = format!("{} in parents and {}", query::literal(id), query::NOT_TRASHED);
+            let query = format!("{} in parents and {}", query_literal(id), query::NOT_TRASHED);
             Some(api::list(&query, None).param("fields", "nextPageToken,files(id)"))
         }
         SHORTCUT => None,
@@ -76,11 +77,6 @@ fn taken_into_use(job: &Job, id: &str, now: &Value) -> Result<Option<&'static st
     let answers = fetch_all([grants].into_iter().chain(inside)).into_iter().map(|answer| answer?.json());
     let answers: Vec<Value> = answers.collect::<Result<_>>()?;
     let (grants, inside) = (items(&answers[0]["permissions"]), answers.get(1).unwrap_or(&Value::Null));
-    let is_own_grant = |grant: &Value| {
-        grant["role"] != "owner"
-            && grant["permissionDetails"].is_array()
-            && direct_grant([grant], text(&grant["id"])).is_some()
-    };
     // A converted file can bring older comments along.
     let is_new = |comment: &Value| text(&comment["createdTime"]) >= text(&now["createdTime"]);
     Ok(if !items(&inside["files"]).is_empty() || inside["nextPageToken"].is_string() {

@@ -1,25 +1,12 @@
-//! The reads and writes of restoring.
+//! What a record names, and the requests that go to it.
 
-use gatehouse_sdk::{Request, Result, Value};
+use gatehouse_sdk::Request;
+use gatehouse_undo::Record;
 use gatehouse_undo::words::quoted;
-use gatehouse_undo::{Action, Job, Record};
 
 /// The method of a write, such as `files.update`.
 pub fn action(record: &Record) -> &str {
     record.method.trim_start_matches("drive.")
-}
-
-/// What a read answers, unless its item is gone.
-pub fn found(answer: Result<Value>) -> Result<Option<Value>> {
-    match answer {
-        Err(error) if matches!(error.status(), Some(404 | 410)) => Ok(None),
-        answer => answer.map(Some),
-    }
-}
-
-/// Google's answer to a write. A plan sends nothing, and gets none.
-pub fn send(job: &Job, write: Request) -> Result<Option<Value>> {
-    (job.action == Action::Restore).then(|| write.send_json()).transpose()
 }
 
 /// The file in the write's path.

@@ -1,11 +1,13 @@
 //! A file's name, place, trash, description and properties.
 
+use gatehouse_restore::{found, send};
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Result, Value, json};
 use gatehouse_undo::compare::{self, Member, Reversal};
-use gatehouse_undo::words::{items, quoted, text};
+use gatehouse_undo::words::quoted;
 use gatehouse_undo::{Description, Job, Outcome, Record};
 
-use super::step::{file_id, file_name, found, on, send};
+use super::step::{file_id, file_name, on};
 use super::{content, made};
 
 const MEMBERS: &[Member] = &[

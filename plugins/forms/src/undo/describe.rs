@@ -1,7 +1,8 @@
 //! A write to a form in a person's words.
 
 use gatehouse_sdk::Value;
-use gatehouse_undo::words::{counted, items, quoted, text};
+use gatehouse_sdk::value::{items, text};
+use gatehouse_undo::words::{counted, quoted};
 use gatehouse_undo::{Description, Record};
 
 use crate::{api, diff, item, show};

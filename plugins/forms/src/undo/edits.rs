@@ -1,7 +1,8 @@
 //! Taking back a `batchUpdate`, from the form before it, as it left it, and now.
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Result, Value};
-use gatehouse_undo::words::{items, quoted, text};
+use gatehouse_undo::words::quoted;
 use gatehouse_undo::{Action, Job, Outcome};
 
 use crate::{api, diff, item, show};

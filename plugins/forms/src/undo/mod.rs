@@ -3,16 +3,18 @@
 mod describe;
 mod edits;
 
-use gatehouse_sdk::{Class, Error, Request, Result, Value, json};
-use gatehouse_undo::grants::direct_grant;
-use gatehouse_undo::words::{UNANSWERED, items, quoted, text};
+use gatehouse_restore::{is_own_grant, read_job, trash_file};
+use gatehouse_sdk::drive::on_file;
+use gatehouse_sdk::value::{items, text};
+use gatehouse_sdk::{Class, Request, Result, Value, json};
+use gatehouse_undo::words::{UNANSWERED, quoted};
 use gatehouse_undo::{Action, Job, Outcome};
 
 use crate::tools::UndoArgs;
 use crate::{api, diff, show};
 
 pub fn run(args: UndoArgs) -> Result<Value> {
-    let job: Job = serde_json::from_str(&args.job).map_err(|_| Error::usage("the job cannot be read"))?;
+    let job = read_job(&args.job)?;
     if matches!(job.action, Action::Describe | Action::Diff) {
         return Ok(json!(describe::run(&job.record)));
     }
@@ -36,8 +38,7 @@ fn trash(job: &Job) -> Result<Outcome> {
         return Ok(Outcome::lost(UNANSWERED));
     };
     let name = format!("the form {}", quoted(if by_drive { text(&made["name"]) } else { show::title(made) }));
-    let file = |method| Request::google(method).param("fileId", id).param("supportsAllDrives", true);
-    let state: Value = file("drive.files.get")
+    let state: Value = on_file("drive.files.get", id)
         .param("fields", "name,explicitlyTrashed,shared,starred,description,parents")
         .send_json()?;
     if state["explicitlyTrashed"] != true {
@@ -51,7 +52,7 @@ fn trash(job: &Job) -> Result<Outcome> {
         let is_untouched = if by_drive {
             is_blank(&now, &made["name"])
                 && ["name", "parents"].iter().all(|key| diff::same(&state[key], &made[key]))
-                && !has_own_grant(file("drive.permissions.list"))?
+                && !has_own_grant(on_file("drive.permissions.list", id))?
         } else {
             diff::same(&show::form(made), &show::form(&now))
                 && state["name"] == made["info"]["documentTitle"]
@@ -62,9 +63,7 @@ fn trash(job: &Job) -> Result<Outcome> {
         if !is_as_made && !awaits_undo {
             return Ok(Outcome::left(format!("{name}, which has been edited, shared or published since")));
         }
-        if job.action == Action::Restore {
-            file("drive.files.update").param("fields", "id").json(&json!({"trashed": true})).send()?;
-        }
+        trash_file(job, id)?;
     }
     Ok(Outcome::restored(format!("{name} is in the trash")))
 }
@@ -80,11 +79,7 @@ fn is_blank(form: &Value, name: &Value) -> bool {
 fn has_own_grant(list: Request) -> Result<bool> {
     let answer: Value =
         list.param("fields", "permissions(id,role,permissionDetails(role,inherited))").send_json()?;
-    Ok(items(&answer["permissions"]).iter().any(|grant| {
-        grant["role"] != "owner"
-            && grant["permissionDetails"].is_array()
-            && direct_grant([grant], text(&grant["id"])).is_some()
-    }))
+    Ok(items(&answer["permissions"]).iter().any(is_own_grant))
 }
 
 fn republish(job: &Job, id: &str) -> Result<Outcome> {

@@ -142,8 +142,7 @@ fn split_type(given: &str) -> Option<(&str, Option<&str>)> {
 }
 
 fn from_drive(id: &str, format: &str, used: u64) -> Result<File> {
-    let get =
-        |id: &str| Request::google("drive.files.get").param("fileId", id).param("supportsAllDrives", true);
+    let get = |id: &str| drive::on_file("drive.files.get", id);
     let describe =
         |id: &str| get(id).param("fields", "id,name,mimeType,size,shortcutDetails").send_json::<Value>();
     let mut file = describe(id)?;

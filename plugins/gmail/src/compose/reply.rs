@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use gatehouse_mail::{SHOWN_HEADERS, html};
+use gatehouse_sdk::value::take_items;
 use gatehouse_sdk::{Error, Request, Result, Value, args};
 
 use super::mime::{Outgoing, Threading};
@@ -54,7 +55,7 @@ impl Target {
 
 /// A thread's messages other than drafts, oldest first.
 pub fn sent_or_received(mut thread: Value) -> Result<Vec<Message>> {
-    without_drafts(&api::take_list(&mut thread, "messages"))
+    without_drafts(&take_items(&mut thread, "messages"))
 }
 
 /// The last message that the conversation shows, which leaves out Trash and Spam unless it is all there.

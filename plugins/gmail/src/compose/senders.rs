@@ -1,5 +1,6 @@
 //! The addresses that the account may send from.
 
+use gatehouse_sdk::value::{take_items, text};
 use gatehouse_sdk::{Class, Error, Request, Result, Value, args, context};
 use serde::Deserialize;
 
@@ -52,10 +53,9 @@ fn own_name(email: &str) -> Option<String> {
             .map(Into::into);
     }
     let list = Request::google("gmail.users.messages.list").param("labelIds", "SENT").param("maxResults", 5);
-    let sent = api::take_list(&mut list.param("q", format!("from:{email}")).send_json().ok()?, "messages");
-    let header = |one: &Value| {
-        api::get_message(one["id"].as_str().unwrap_or_default(), "metadata").param("metadataHeaders", "From")
-    };
+    let sent = take_items(&mut list.param("q", format!("from:{email}")).send_json().ok()?, "messages");
+    let header =
+        |one: &Value| api::get_message(text(&one["id"]), "metadata").param("metadataHeaders", "From");
     let sent: Vec<Message> = Answers::to(sent.iter().map(header)).rest().ok()?;
     sent.iter()
         .flat_map(|message| message.addresses("From"))

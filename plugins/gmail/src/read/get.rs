@@ -1,5 +1,6 @@
 //! Reading one message, thread or draft.
 
+use gatehouse_sdk::value::take_items;
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, context, json, output};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -61,7 +62,7 @@ pub fn thread(args: GetThreadArgs) -> Result<Reply> {
     let profile = asks_address.then(|| Request::google("gmail.users.getProfile"));
     let mut answers = Answers::to([request].into_iter().chain(profile));
     let mut thread: Value = answers.take()?;
-    let resources = api::take_list(&mut thread, "messages");
+    let resources = take_items(&mut thread, "messages");
     if view.sanitise {
         thread = json!({"id": thread["id"]});
     }

@@ -1,24 +1,19 @@
 //! What results leave out under `--lean`: second copies, and what no job needs.
 
 use gatehouse_sdk::Value;
+use gatehouse_sdk::value::remove_members;
 
 use super::quotes::Earlier;
 use super::view::View;
-
-fn remove(object: &mut Value, keys: &[&str]) {
-    if let Some(members) = object.as_object_mut() {
-        members.retain(|key, _| !keys.contains(&key.as_str()));
-    }
-}
 
 /// A message in any of its shapes, or a draft.
 pub fn message(row: &mut Value, view: &View) {
     let has_date = row["headers"].get("date").is_some_and(|date| date != "");
     let has_body = row.get("body").is_some();
     let trim = |resource: &mut Value| {
-        remove(resource, &["sizeEstimate", "historyId"]);
-        remove(resource, if has_date { &["internalDate"] } else { &[] });
-        remove(resource, if has_body { &["snippet"] } else { &[] });
+        remove_members(resource, &["sizeEstimate", "historyId"]);
+        remove_members(resource, if has_date { &["internalDate"] } else { &[] });
+        remove_members(resource, if has_body { &["snippet"] } else { &[] });
     };
     trim(row);
     if let Some(resource) = row.get_mut("message") {
@@ -26,16 +21,16 @@ pub fn message(row: &mut Value, view: &View) {
     }
     if let Some(headers) = row.get_mut("headers").filter(|_| view.header_names.is_empty()) {
         // A reply is made from the message's id.
-        remove(headers, &["message_id", "in_reply_to", "references"]);
+        remove_members(headers, &["message_id", "in_reply_to", "references"]);
     }
     for attachment in row.get_mut("attachments").and_then(Value::as_array_mut).into_iter().flatten() {
-        remove(attachment, &["sizeHuman"]);
+        remove_members(attachment, &["sizeHuman"]);
     }
     super::fit::strip_data(row);
 }
 
 pub fn draft(row: &mut Value, view: &View) {
-    remove(&mut row["message"], &["payload"]);
+    remove_members(&mut row["message"], &["payload"]);
     message(row, view);
 }
 
@@ -43,14 +38,14 @@ pub fn draft(row: &mut Value, view: &View) {
 pub fn thread(mut rows: Vec<Value>, view: &View, fits: impl Fn(&[Value]) -> bool) -> Vec<Value> {
     for row in &mut rows {
         message(row, view);
-        remove(row, &["threadId"]);
+        remove_members(row, &["threadId"]);
     }
     let (mut shorter, mut last) = (without_quotations(rows.clone(), false), None);
     for row in &mut shorter {
         let subject =
             row["headers"]["subject"].as_str().map(|text| text.trim_start_matches("Re: ").to_owned());
         if subject.is_some() && subject == last {
-            remove(&mut row["headers"], &["subject"]);
+            remove_members(&mut row["headers"], &["subject"]);
         }
         last = subject;
     }
@@ -72,7 +67,7 @@ fn without_quotations(mut rows: Vec<Value>, only_last: bool) -> Vec<Value> {
 pub fn hit(row: &mut Value, view: &View) {
     if let Some(time) = row["internalDateIso"].as_str() {
         row["date"] = without_fraction(time).into();
-        remove(row, &["internalDateIso"]);
+        remove_members(row, &["internalDateIso"]);
     }
     message(row, view);
 }

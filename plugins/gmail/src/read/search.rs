@@ -1,5 +1,6 @@
 //! `gmail_search`: one round trip for the ids and label names, and one for all the hits.
 
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, args, context, json};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -42,7 +43,7 @@ pub fn run(args: SearchArgs) -> Result<Reply> {
         || api::switch("gmail_include_attachments");
     let recipients: &[&str] = if args.include_recipients { &RECIPIENTS } else { &[] };
     let request = |hit: &Value| {
-        let id = hit["id"].as_str().unwrap_or_default();
+        let id = text(&hit["id"]);
         let request = if with_attachments {
             api::get_message(id, "full")
         } else {

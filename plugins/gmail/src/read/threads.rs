@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use gatehouse_sdk::paging::{self, Cursor, Page};
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Reply, Result, Value, args, fetch_all, json, output};
 use serde::Deserialize;
 
@@ -21,7 +22,8 @@ const MOST_PEOPLE: usize = 10;
 /// Gmail cannot search by the last writer, so up to this many threads are read to find `max` of them.
 const LOOKED_THROUGH: u32 = 100;
 
-const UNREAD: &str = "Some threads could not be read and have no snippet. Read them with gmail_get_thread.";
+const NOT_FETCHED: &str =
+    "Some threads could not be read and have no snippet. Read them with gmail_get_thread.";
 
 #[derive(Deserialize)]
 struct Thread {
@@ -62,15 +64,15 @@ pub fn search(args: SearchThreadsArgs) -> Result<Reply> {
         let rest = page.rest(positions.get(count).copied().unwrap_or(read));
         list::result("threads", &rows[..count], &rest.unwrap_or_default().to_string())
     });
-    let is_unread = |row: &Value| row.get("count").is_none();
-    let has_unread = result["threads"].as_array().is_some_and(|rows| rows.iter().any(is_unread));
-    Ok(Reply::new(result).warn(has_unread.then_some(UNREAD)))
+    let is_missing = |row: &Value| row.get("count").is_none();
+    let has_missing = result["threads"].as_array().is_some_and(|rows| rows.iter().any(is_missing));
+    Ok(Reply::new(result).warn(has_missing.then_some(NOT_FETCHED)))
 }
 
 /// A row for each listed thread. One that cannot be read has only its id.
 fn described(listed: &[Value]) -> Vec<Value> {
     let request = |thread: &Value| {
-        api::get_thread(thread["id"].as_str().unwrap_or_default(), "full")
+        api::get_thread(text(&thread["id"]), "full")
             .param("fields", "messages(id,labelIds,internalDate,snippet,payload)")
     };
     let mut rows: Vec<_> = listed.iter().map(|thread| json!({"id": thread["id"]})).collect();

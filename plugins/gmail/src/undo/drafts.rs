@@ -1,12 +1,14 @@
 //! Drafts, and the description of sent mail. Each version of a draft is a message with an id of its own.
 
+use gatehouse_restore::{found, send};
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Request, Result, Value, json};
-use gatehouse_undo::words::{UNANSWERED, items, quoted, text};
+use gatehouse_undo::words::{UNANSWERED, quoted};
 use gatehouse_undo::{Description, Job, Outcome, Record};
 use mail_parser::{MessageParser, MimeHeaders};
 
 use super::marks::relabel;
-use super::step::{action, found, send};
+use super::step::action;
 use crate::api::{self, Answers};
 use crate::message::Message;
 

@@ -1,14 +1,16 @@
 //! Labels themselves.
 
+use gatehouse_restore::{found, send};
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Request, Result, Value};
 use gatehouse_undo::compare::{self, Member, Reversal};
 use gatehouse_undo::pages::{is_whole, pages};
-use gatehouse_undo::words::{UNANSWERED, counted, items, quoted, text};
+use gatehouse_undo::words::{UNANSWERED, counted, quoted};
 use gatehouse_undo::{Description, Job, Outcome, Record};
 
 use super::marks::relabel;
 use super::settings::{self, names_label};
-use super::step::{action, found, send};
+use super::step::action;
 use crate::api::Answers;
 
 const MEMBERS: &[Member] = &[

@@ -4,12 +4,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gatehouse_restore::{found, send};
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Request, Result, Value, fetch_all, json, paging};
 use gatehouse_undo::pages::{is_whole, pages};
-use gatehouse_undo::words::{counted, items, quoted, text};
+use gatehouse_undo::words::{counted, quoted};
 use gatehouse_undo::{Description, Job, Outcome, Record};
 
-use super::step::{found, send};
 use crate::api;
 
 /// Together these say where a message is, so a person who has changed one has changed them all.

@@ -1,11 +1,13 @@
 //! Filters and the auto-reply.
 
+use gatehouse_restore::{found, send};
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Request, Result, Value, json};
 use gatehouse_undo::compare::{self, Member, Reversal, same};
-use gatehouse_undo::words::{UNANSWERED, brief, items, text};
+use gatehouse_undo::words::{UNANSWERED, brief};
 use gatehouse_undo::{Description, Job, Outcome, Record};
 
-use super::step::{action, found, send};
+use super::step::action;
 
 pub const LIST_FILTERS: &str = "gmail.users.settings.filters.list";
 

@@ -1,10 +1,11 @@
 //! `sheets_add_chart`.
 
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Reply, Result, Value, args, json};
 
 use super::changed;
 use crate::a1::{Area, Reference, Span};
-use crate::api::{self, compact};
+use crate::api;
 use crate::layout::{Layout, Place};
 use crate::tools::{AddChartArgs, ChartType};
 
@@ -92,7 +93,7 @@ fn spec(args: &AddChartArgs, parts: &[Place]) -> Result<Value> {
         (_, 1) => return Err(Error::usage("range needs a column of categories and at least one of values")),
         _ => ("basicChart", basic(args, &sources(0))),
     };
-    Ok(compact(json!({"title": args::given(&args.title), kind: chart})))
+    Ok(without_nulls(json!({"title": args::given(&args.title), kind: chart})))
 }
 
 fn basic(args: &AddChartArgs, columns: &[Value]) -> Value {
@@ -102,7 +103,7 @@ fn basic(args: &AddChartArgs, columns: &[Value]) -> Value {
         // A combination is columns with the last series as a line over them.
         let kind = if number > 1 && number + 1 == columns.len() { "LINE" } else { "COLUMN" };
         let kind = (args.type_ == ChartType::Combo).then_some(kind);
-        compact(json!({"series": column, "targetAxis": value_axis, "type": kind}))
+        without_nulls(json!({"series": column, "targetAxis": value_axis, "type": kind}))
     };
     let labels = [("BOTTOM_AXIS", &args.x_label), ("LEFT_AXIS", &args.y_label)].into_iter();
     let axes = labels

@@ -2,7 +2,8 @@
 
 use gatehouse_sdk::{Error, Result, Value, json};
 
-use super::{Patch, changed, nothing_to_change};
+use super::patch::Patch;
+use super::{changed, nothing_to_change};
 use crate::a1::Span;
 use crate::api;
 use crate::layout::{Layout, Place};

@@ -1,9 +1,12 @@
 //! `sheets_format_cells`.
 
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Result, Value, args, json};
 
-use super::{Patch, change, color, color_change, nothing_to_change};
-use crate::api::{self, compact};
+use super::color::{color, color_change};
+use super::patch::Patch;
+use super::{change, nothing_to_change};
+use crate::api;
 use crate::tools::{Border, Borders, FormatCellsArgs};
 
 const BORDER_STYLES: [&str; 7] =
@@ -11,7 +14,7 @@ const BORDER_STYLES: [&str; 7] =
 
 pub fn run(args: FormatCellsArgs) -> Result<Value> {
     let number_format = args.number_format.as_ref().map(|format| {
-        compact(json!({"type": api::name(format.type_), "pattern": args::given(&format.pattern)}))
+        without_nulls(json!({"type": api::name(format.type_), "pattern": args::given(&format.pattern)}))
     });
     let patch = Patch::default()
         .set("userEnteredFormat.textFormat.bold", args.bold)
@@ -62,5 +65,7 @@ fn border(border: &Border) -> Result<Value> {
         return Err(Error::usage(format!("{:?} is not a border style", border.style))
             .with_hint(format!("Use one of {}.", BORDER_STYLES.join(", "))));
     }
-    Ok(compact(json!({"style": style, "colorStyle": args::given(&border.color).map(color).transpose()?})))
+    Ok(without_nulls(
+        json!({"style": style, "colorStyle": args::given(&border.color).map(color).transpose()?}),
+    ))
 }

@@ -2,11 +2,14 @@
 
 use std::ops::RangeInclusive;
 
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Result, Value, args, json};
 
-use super::{Patch, change, color};
+use super::change;
+use super::color::color;
+use super::patch::Patch;
 use crate::a1;
-use crate::api::{self, compact};
+use crate::api;
 use crate::layout::{Layout, Place};
 use crate::tools::{AddConditionalFormatArgs, GradientPoint, PointType, RuleStyle, SetValidationArgs};
 use crate::write::typed;
@@ -40,7 +43,7 @@ const RELATIVE_DATES: [&str; 6] = ["PAST_YEAR", "PAST_MONTH", "PAST_WEEK", "YEST
 pub fn validate(args: SetValidationArgs) -> Result<Value> {
     let values = args.values.unwrap_or_default();
     let rule = if !args.condition.trim().eq_ignore_ascii_case("NONE") {
-        Some(compact(json!({
+        Some(without_nulls(json!({
             "condition": condition(&args.condition, &values, Purpose::Validation)?,
             "inputMessage": args::given(&args.message),
             "strict": args.strict,
@@ -54,7 +57,7 @@ pub fn validate(args: SetValidationArgs) -> Result<Value> {
     change(&args.spreadsheet_id, &args.range, |place| {
         // Google otherwise passes over the rows that a filter hides.
         let request = json!({"range": place.grid_range(), "rule": rule, "filteredRowsIncluded": true});
-        Ok(vec![json!({"setDataValidation": compact(request)})])
+        Ok(vec![json!({"setDataValidation": without_nulls(request)})])
     })
 }
 
@@ -122,7 +125,7 @@ fn condition(kind: &str, values: &[String], purpose: Purpose) -> Result<Value> {
         }
     };
     let values = (!values.is_empty()).then(|| values.iter().map(value).collect::<Value>());
-    Ok(compact(json!({"type": kind, "values": values})))
+    Ok(without_nulls(json!({"type": kind, "values": values})))
 }
 
 fn format(style: &RuleStyle) -> Result<Value> {
@@ -154,7 +157,7 @@ fn gradient(points: &[GradientPoint]) -> Result<Value> {
             }
             _ => {
                 rule[name] =
-                    compact(json!({"type": kind, "value": value, "colorStyle": color(&point.color)?}));
+                    without_nulls(json!({"type": kind, "value": value, "colorStyle": color(&point.color)?}));
                 continue;
             }
         };

@@ -1,17 +1,20 @@
 //! Adding, copying, changing and deleting sheets.
 
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Result, Value, args, context, json};
 
-use super::{Patch, color_change, nothing_to_change};
-use crate::api::{self, compact};
+use super::color::color_change;
+use super::nothing_to_change;
+use super::patch::Patch;
+use crate::api;
 use crate::layout::{Layout, Sheet};
 use crate::tools::{AddSheetArgs, CopySheetArgs, DeleteSheetArgs, UpdateSheetArgs};
 
 pub fn add(args: AddSheetArgs) -> Result<Value> {
-    let grid = compact(json!({"rowCount": args.rows, "columnCount": args.columns}));
+    let grid = without_nulls(json!({"rowCount": args.rows, "columnCount": args.columns}));
     let grid = (args.rows.is_some() || args.columns.is_some()).then_some(grid);
     let properties =
-        compact(json!({"title": args.title.trim(), "index": args.index, "gridProperties": grid}));
+        without_nulls(json!({"title": args.title.trim(), "index": args.index, "gridProperties": grid}));
     Ok(report(&args.spreadsheet_id, &add_sheet(&args.spreadsheet_id, properties)?))
 }
 
@@ -29,8 +32,9 @@ pub fn copy(args: CopySheetArgs) -> Result<Value> {
         args::given(&args.dest_spreadsheet_id).map(args::drive_id).filter(|id| *id != home)
     else {
         let index = args.index.unwrap_or(source.index + 1);
-        let request =
-            compact(json!({"sourceSheetId": source.id, "insertSheetIndex": index, "newSheetName": title}));
+        let request = without_nulls(
+            json!({"sourceSheetId": source.id, "insertSheetIndex": index, "newSheetName": title}),
+        );
         let replies = api::apply(home, [json!({"duplicateSheet": request})])?;
         return Ok(report(home, &Sheet::of(&replies[0]["duplicateSheet"]["properties"])));
     };

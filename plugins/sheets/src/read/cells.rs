@@ -1,12 +1,13 @@
 //! `sheets_get_cells`.
 
+use gatehouse_sdk::value::{items, without_nulls};
 use gatehouse_sdk::{Result, Value, args, context, fetch_all, json, output};
 
 use super::grid::{self, Answer, BLOCK_FIELDS, Block, STRUCK_FIELDS, SheetData};
 use super::table::Table;
 use super::window::Window;
 use crate::a1::{self, Area, Reference, Span};
-use crate::api::{self, compact, items, number, unless_empty};
+use crate::api::{self, number, unless_empty};
 use crate::layout::{Layout, Sheet, area_of};
 use crate::tools::{CellPart, Dimension, GetCellsArgs};
 
@@ -102,7 +103,7 @@ fn first_rows(sheets: &[SheetData], windows: &[Window], mut count: usize) -> Val
         let merges =
             data.merges.iter().map(area_of).filter(|merge| ends.iter().any(|end| merge.rows.start < *end));
         let hidden_columns = data.data.iter().flat_map(|block| block.hidden(Dimension::Columns));
-        let mut entry = compact(json!({
+        let mut entry = without_nulls(json!({
             "sheetId": sheet.id,
             "title": sheet.title,
             "hidden": sheet.hidden.then_some(true),
@@ -162,10 +163,10 @@ fn describe(address: Area, cell: &Value) -> Option<Value> {
     let link = |(place, run): (usize, &Value)| {
         let end = runs.get(place + 1).map(|next| number(&next["startIndex"]));
         let uri = run["format"]["link"].get("uri")?;
-        Some(compact(json!({"startIndex": number(&run["startIndex"]), "endIndex": end, "uri": uri})))
+        Some(without_nulls(json!({"startIndex": number(&run["startIndex"]), "endIndex": end, "uri": uri})))
     };
     let links: Vec<_> = runs.iter().enumerate().filter_map(link).collect();
-    let entry = compact(json!({
+    let entry = without_nulls(json!({
         "cell": address.to_string(),
         "value": cell["formattedValue"],
         "struck": grid::struck(&cell["formattedValue"], cell),

@@ -1,9 +1,10 @@
 //! `sheets_get`.
 
+use gatehouse_sdk::value::{items, without_nulls};
 use gatehouse_sdk::{Result, Value, args, json, output};
 
 use crate::a1::Area;
-use crate::api::{self, compact, items, number, unless_empty};
+use crate::api::{self, number, unless_empty};
 use crate::layout::{Layout, Sheet};
 use crate::tools::GetArgs;
 
@@ -27,7 +28,7 @@ pub fn run(args: GetArgs) -> Result<Value> {
     // The lists of details are cut before the list of sheets is.
     Ok(output::largest(sheets.len() + longest, |count| {
         let (most, cut) = (count.saturating_sub(sheets.len()), count < sheets.len() + longest);
-        compact(json!({
+        without_nulls(json!({
             "spreadsheetId": spreadsheet["spreadsheetId"],
             "title": properties["title"],
             "url": api::link(&args.spreadsheet_id),
@@ -51,12 +52,12 @@ fn describe(sheet: &Value, layout: &Layout, most: usize) -> Value {
         let anchor = chart["position"]["overlayPosition"].get("anchorCell");
         let anchor =
             anchor.map(|at| Area::cell(number(&at["rowIndex"]), number(&at["columnIndex"])).to_string());
-        compact(
+        without_nulls(
             json!({"chartId": number(&chart["chartId"]), "title": chart["spec"]["title"], "anchor": anchor}),
         )
     };
     let rule = |(index, rule): (usize, &Value)| {
-        compact(json!({
+        without_nulls(json!({
             "index": index,
             "ranges": items(&rule["ranges"]).iter().map(|range| layout.notation(range)).collect::<Value>(),
             "booleanRule": rule["booleanRule"],
@@ -70,5 +71,5 @@ fn describe(sheet: &Value, layout: &Layout, most: usize) -> Value {
     entry["charts"] = unless_empty(items(&sheet["charts"]).iter().take(most).map(chart).collect()).into();
     let rules = items(&sheet["conditionalFormats"]).iter().take(most).enumerate().map(rule);
     entry["conditionalFormats"] = unless_empty(rules.collect()).into();
-    compact(entry)
+    without_nulls(entry)
 }

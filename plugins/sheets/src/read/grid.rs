@@ -1,11 +1,12 @@
 //! Google's answer when it is asked for cells with more than their values.
 
+use gatehouse_sdk::value::{items, without_nulls};
 use gatehouse_sdk::{Value, json};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::a1::{Area, Span};
-use crate::api::{compact, items, number, unless_empty};
+use crate::api::{number, unless_empty};
 use crate::tools::Dimension;
 
 /// The fields of a block that say where it is and which of its lines are hidden.
@@ -126,7 +127,9 @@ pub fn struck(value: &Value, cell: &Value) -> Value {
 pub fn chips(cell: &Value) -> Option<Vec<Value>> {
     let target = |run: &Value| {
         let chip = &run["chip"];
-        compact(json!({"email": chip["personProperties"]["email"], "uri": chip["richLinkProperties"]["uri"]}))
+        without_nulls(
+            json!({"email": chip["personProperties"]["email"], "uri": chip["richLinkProperties"]["uri"]}),
+        )
     };
     unless_empty(items(&cell["chipRuns"]).iter().map(target).filter(|target| *target != json!({})).collect())
 }

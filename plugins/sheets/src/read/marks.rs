@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gatehouse_sdk::value::{items, without_nulls};
 use gatehouse_sdk::{Reply, Value, fetch_all, json, output};
 
 use super::grid::{self, Answer, BLOCK_FIELDS, STRUCK_FIELDS, SheetData};
 use super::table::{RANGES_PER_REQUEST, Table};
 use crate::a1::{Area, Span};
-use crate::api::{self, compact, unless_empty};
+use crate::api::{self, unless_empty};
 use crate::layout::{Sheet, area_of};
 use crate::tools::Dimension;
 
@@ -145,7 +146,7 @@ impl Marks {
 
     /// Adds to `entry`, whose `values` are the first lines of `table`, the marks that fall on them.
     pub fn annotate(&self, entry: &mut Value, spreadsheet: &str, table: &Table, dimension: Dimension) {
-        let found = self.on(spreadsheet, table, api::items(&entry["values"]).len(), dimension);
+        let found = self.on(spreadsheet, table, items(&entry["values"]).len(), dimension);
         if let (Some(members), Value::Object(found)) = (entry.as_object_mut(), found) {
             members.extend(found);
         }
@@ -164,7 +165,7 @@ impl Marks {
             let (major, minor) = if dimension == Dimension::Rows { (down, across) } else { (across, down) };
             let line =
                 parsed.entry(major).or_insert_with(|| table.values[major].get().parse().unwrap_or_default());
-            let described = compact(json!({
+            let described = without_nulls(json!({
                 "cell": Area::cell(row, column).to_string(),
                 "struck": grid::struck(&line[minor], cell),
                 "note": cell["note"],
@@ -173,7 +174,7 @@ impl Marks {
             described.as_object().is_some_and(|members| members.len() > 1).then_some(described)
         };
         let merges = sheet.merges.iter().filter(|merge| merge.overlaps(area));
-        compact(json!({
+        without_nulls(json!({
             "hidden": sheet.is_hidden.then_some(true),
             "hiddenRows": grid::bands(sheet.rows.iter().copied().filter(|row| area.rows.contains(*row)), Dimension::Rows),
             "hiddenColumns": grid::bands(sheet.columns.iter().copied().filter(|column| area.columns.contains(*column)), Dimension::Columns),
@@ -195,7 +196,7 @@ impl Marks {
         let Some(sheet) = self.sheets.get(&(spreadsheet.to_owned(), title.to_owned())) else { return };
         let describe = |(column, name, value): (u32, &String, &Value)| {
             let cell = sheet.cells.get(&(row, column)).unwrap_or_default();
-            let described = compact(json!({
+            let described = without_nulls(json!({
                 "columnName": name,
                 "hidden": sheet.columns.contains(&column).then_some(true),
                 "struck": grid::struck(value, cell),
@@ -206,7 +207,7 @@ impl Marks {
         };
         record["hidden"] = (sheet.is_hidden || sheet.rows.contains(&row)).then_some(true).into();
         record["cells"] = unless_empty(cells.filter_map(describe).collect()).into();
-        *record = compact(record.take());
+        *record = without_nulls(record.take());
     }
 
     /// Says in `entry`, whose `value` is that of one cell, whether the cell is hidden or struck out.
@@ -217,7 +218,7 @@ impl Marks {
         entry["hidden"] = is_hidden.then_some(true).into();
         entry["struck"] =
             sheet.cells.get(&(row, column)).map(|cell| grid::struck(&entry["value"], cell)).into();
-        *entry = compact(entry.take());
+        *entry = without_nulls(entry.take());
     }
 }
 

@@ -1,12 +1,12 @@
 //! `sheets_read_range` with `records`: each row under its column headers.
 
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Reply, Result, Value, args, context, json, output};
 use serde_json::Map;
 
 use super::marks::Marks;
 use super::table::{Table, View};
 use crate::a1::{Area, Reference, Span};
-use crate::api;
 use crate::header::{self, Header, SEARCHED_ROWS};
 use crate::tools::{Dimension, ReadRangeArgs};
 
@@ -93,7 +93,7 @@ pub fn run(args: &ReadRangeArgs, range: &str, view: View) -> Result<Reply> {
             record
         };
         let next = records.get(count).map(|(row, _)| *row).or(rest);
-        api::compact(json!({
+        without_nulls(json!({
             "range": area.on(&title),
             "headerRow": header_row + 1,
             "columnNames": header.labelled().map(|place| header.name(place)).collect::<Value>(),

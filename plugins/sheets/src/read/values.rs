@@ -1,5 +1,6 @@
 //! `sheets_read_range` and `sheets_batch_get_values`.
 
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Reply, Result, Value, args, context, json, output};
 use serde::Serialize;
 
@@ -7,7 +8,6 @@ use super::marks::{self, Marks};
 use super::page::{self, Page, Wanted};
 use super::table::{self, Table, View};
 use super::{records, small, unless_all_failed};
-use crate::api;
 use crate::ranges::Ranges;
 use crate::tools::{BatchGetValuesArgs, ReadRangeArgs};
 
@@ -116,7 +116,7 @@ pub fn many(args: BatchGetValuesArgs) -> Result<Reply> {
         };
         let entries: Vec<_> = order.iter().map(entry).collect();
         let truncated = entries.iter().any(|entry| entry["truncated"] == true);
-        let mut result = api::compact(json!({"truncated": truncated.then_some(true)}));
+        let mut result = without_nulls(json!({"truncated": truncated.then_some(true)}));
         result["valueRanges"] = entries.into();
         result
     };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Result, Value};
 use serde::Deserialize;
 use serde_json::Map;
@@ -12,7 +13,7 @@ use super::cell::Cell;
 use super::objects::{KINDS, Kind, NAME, Object};
 use super::parts::Part;
 use crate::a1::{self, Area, Span};
-use crate::api::{items, number};
+use crate::api::number;
 use crate::formula::{COLUMNS, ROWS};
 
 pub const TITLE: Part = Part("title");
@@ -221,7 +222,7 @@ impl Tab {
     }
 
     pub fn title(&self) -> &str {
-        self.properties["title"].as_str().unwrap_or_default()
+        text(&self.properties["title"])
     }
 
     /// Such as `Budget!A2:C3`.

@@ -1,8 +1,11 @@
 //! A spreadsheet that was made goes to the trash, unless someone has taken it into use.
 
-use gatehouse_sdk::{Request, Result, Value, json};
-use gatehouse_undo::words::{UNANSWERED, items, quoted, text};
-use gatehouse_undo::{Action, Job, Outcome};
+use gatehouse_restore::trash_file;
+use gatehouse_sdk::drive::on_file;
+use gatehouse_sdk::value::{items, text};
+use gatehouse_sdk::{Request, Result, Value};
+use gatehouse_undo::words::{UNANSWERED, quoted};
+use gatehouse_undo::{Job, Outcome};
 
 use super::book::{Book, TAB_PARTS, Tab};
 use super::restore::present;
@@ -11,8 +14,7 @@ pub fn trash(job: &Job) -> Result<Outcome> {
     let made = job.record.answer();
     let Some(id) = made["spreadsheetId"].as_str() else { return Ok(Outcome::lost(UNANSWERED)) };
     let name = format!("the spreadsheet {}", quoted(text(&made["properties"]["title"])));
-    let file = |method| Request::google(method).param("fileId", id).param("supportsAllDrives", true);
-    let state: Value = file("drive.files.get")
+    let state: Value = on_file("drive.files.get", id)
         .param("fields", "explicitlyTrashed,shared,starred,description")
         .send_json()?;
     if state["explicitlyTrashed"] == true {
@@ -39,8 +41,6 @@ pub fn trash(job: &Job) -> Result<Outcome> {
     if !is_untouched {
         return Ok(Outcome::left(format!("{name}, which has been edited, shared or commented on since")));
     }
-    if job.action == Action::Restore {
-        file("drive.files.update").param("fields", "id").json(&json!({"trashed": true})).send()?;
-    }
+    trash_file(job, id)?;
     Ok(Outcome::restored(format!("{name} is in the trash")))
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use gatehouse_sdk::Value;
-use gatehouse_undo::words::{brief, counted, items, quoted, text};
+use gatehouse_sdk::value::{items, text};
+use gatehouse_undo::words::{brief, counted, quoted};
 use gatehouse_undo::{Description, Record};
 
 use super::book::{Tab, band};

@@ -16,14 +16,15 @@ mod parts;
 mod replay;
 mod restore;
 
-use gatehouse_sdk::{Class, Error, Result, Value, json};
-use gatehouse_undo::{Action, Description, Job, Outcome};
+use gatehouse_restore::read_job;
+use gatehouse_sdk::{Class, Result, Value, json};
+use gatehouse_undo::{Action, Description, Outcome};
 
 use self::change::Change;
 use crate::tools::UndoArgs;
 
 pub fn run(args: UndoArgs) -> Result<Value> {
-    let job: Job = serde_json::from_str(&args.job).map_err(|_| Error::usage("the job cannot be read"))?;
+    let job = read_job(&args.job)?;
     drop(args);
     let (record, is_creation) = (&job.record, job.record.method == "sheets.spreadsheets.create");
     if matches!(job.action, Action::Describe | Action::Diff) {

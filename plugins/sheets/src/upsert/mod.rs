@@ -6,6 +6,7 @@ mod table;
 
 use std::collections::{BTreeMap, HashMap};
 
+use gatehouse_sdk::value::{text, without_nulls};
 use gatehouse_sdk::{Error, Reply, Result, Value, args, context, fetch_all, json, output};
 use serde_json::Map;
 
@@ -80,7 +81,7 @@ pub fn run(args: UpsertRowsArgs) -> Result<Reply> {
     }
     let updated: Vec<_> = plan.updates.keys().map(|row| row + 1).collect();
     let result = output::largest(updated.len(), |count| {
-        api::compact(json!({
+        without_nulls(json!({
             "spreadsheetId": id,
             "sheet": sheet.title,
             "headerRow": table.rows.start,
@@ -223,7 +224,7 @@ impl Writer<'_> {
             .map_err(|error| {
                 error.context(format!("{} rows were updated, but appending failed", plan.updates.len()))
             })?;
-            let landed = match Reference::parse(reply.json["updatedRange"].as_str().unwrap_or_default()) {
+            let landed = match Reference::parse(text(&reply.json["updatedRange"])) {
                 Reference::Cells { area, .. } => area.rows.start,
                 Reference::Name(_) => start,
             };

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Error, Reply, Result, Value, args, context, json, output};
 
 use super::links::LinkedCell;
 use super::rows::Rows;
 use super::split::{self, PAYLOAD, Piece, Write, fill_requests};
 use super::strays::{self, Strays};
-use crate::api::{self, items};
+use crate::api;
 use crate::layout::Layout;
 use crate::ranges::Ranges;
 use crate::tools::{BatchUpdateValuesArgs, Dimension, Input, Render, ValueUpdate};

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Class, Error, Result, Value};
 
 use crate::a1::{Area, Reference, Span, column_name};
-use crate::api::{self, items};
+use crate::api;
 use crate::layout::Place;
 use crate::ranges::Ranges;
 

@@ -8,6 +8,7 @@ pub mod split;
 mod strays;
 pub mod typed;
 
+use gatehouse_sdk::value::without_nulls;
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, args, context, json};
 
 use self::rows::Rows;
@@ -64,7 +65,7 @@ pub fn append(args: AppendValuesArgs) -> Result<Reply> {
     let mut result = split::total(&answers);
     strays.remove(id).map_err(|error| error.with_details(result.clone()))?;
     result["tableRange"] = table.into();
-    Ok(Reply::new(api::compact(result)).warn(write.rows.warnings()))
+    Ok(Reply::new(without_nulls(result)).warn(write.rows.warnings()))
 }
 
 pub fn clear(args: ClearValuesArgs) -> Result<Value> {
@@ -97,7 +98,7 @@ pub struct Stop {
 impl Stop {
     /// The error, with exactly which rows were written.
     pub fn explain(self, spreadsheet: &str, write: &Write) -> Error {
-        let details = api::compact(json!({
+        let details = without_nulls(json!({
             "spreadsheetId": args::drive_id(spreadsheet),
             "updatedRange": split::total(&self.answers)["updatedRange"],
         }));

@@ -1,9 +1,10 @@
 //! Apostrophes that were sent to mark text but were stored, as they can be in a cell formatted as plain text.
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Result, Value, json};
 
 use super::split::{Piece, Write, fill_requests};
-use crate::api::{self, items};
+use crate::api;
 use crate::tools::Input;
 
 /// The `ValueRange`s that write those cells again without their apostrophes.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use gatehouse_sdk::Value;
+use gatehouse_sdk::value::{items, text};
 use gatehouse_undo::Record;
-use gatehouse_undo::words::{items, text};
 
 use super::compare::{find, key, same};
 use crate::page;

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use gatehouse_sdk::Value;
-use gatehouse_undo::words::{counted, items, quoted, text};
+use gatehouse_sdk::value::{items, text};
+use gatehouse_undo::words::{counted, quoted};
 use gatehouse_undo::{Description, Record};
 
 use super::change::{Change, Written, slides};

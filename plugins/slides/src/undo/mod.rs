@@ -9,8 +9,10 @@ mod describe;
 mod rebuild;
 mod restore;
 
-use gatehouse_sdk::{Error, Request, Result, Value, json};
-use gatehouse_undo::words::{UNANSWERED, quoted, text};
+use gatehouse_restore::{read_job, trash_file};
+use gatehouse_sdk::value::text;
+use gatehouse_sdk::{Result, Value, json};
+use gatehouse_undo::words::{UNANSWERED, quoted};
 use gatehouse_undo::{Action, Job, Outcome};
 
 use self::change::Written;
@@ -19,8 +21,7 @@ use crate::content::Content;
 use crate::tools::UndoArgs;
 
 pub fn run(args: UndoArgs) -> Result<Value> {
-    let job: Job = serde_json::from_str(&args.job)
-        .map_err(|error| Error::usage(format!("the job is not readable: {error}")))?;
+    let job = read_job(&args.job)?;
     if matches!(job.action, Action::Describe | Action::Diff) {
         return Ok(json!(describe::record(&job.record, job.action == Action::Diff)));
     }
@@ -52,11 +53,7 @@ fn uncreate(job: &Job) -> Result<Outcome> {
     if deck.slides().len() > 1 || !deck.slides().iter().all(is_blank) || made["title"] != deck.json["title"] {
         return Ok(Outcome::left(format!("{name}, which has been changed since")));
     }
-    if job.action == Action::Restore {
-        let trash =
-            Request::google("drive.files.update").param("fileId", id).param("supportsAllDrives", true);
-        trash.param("fields", "id").json(&json!({"trashed": true})).send()?;
-    }
+    trash_file(job, id)?;
     Ok(Outcome::restored(format!("{name} is in the trash")))
 }
 

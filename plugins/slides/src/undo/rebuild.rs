@@ -1,7 +1,7 @@
 //! Making a deleted slide or element again from its JSON.
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Value, json};
-use gatehouse_undo::words::{items, text};
 
 use super::compare::{new_id, place};
 use crate::page;

@@ -1,6 +1,7 @@
 //! The requests that put back each part which is still as the write left it.
 
 use gatehouse_sdk::Value;
+use gatehouse_sdk::value::items;
 use gatehouse_undo::Outcome;
 
 use super::change::{Change, Written, shared, slides};
@@ -140,8 +141,7 @@ fn rewrite([was, left, now]: [&Value; 3], builder: &mut Rebuilder) -> bool {
             builder,
         );
     }
-    let [before, after, present] =
-        [was, left, now].map(|group| gatehouse_undo::words::items(&group["elementGroup"]["children"]));
+    let [before, after, present] = [was, left, now].map(|group| items(&group["elementGroup"]["children"]));
     for old in before {
         if let Some(new) = find(after, old).filter(|new| !same(old, new)) {
             is_back &= find(present, old).is_some_and(|child| rewrite([old, new, child], builder));

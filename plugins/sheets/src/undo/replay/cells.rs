@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Error, Result, Value, json};
 
 use super::request::{mask, misfit, tab_of};
 use super::structure::grow;
-use crate::api::{items, number};
+use crate::api::number;
 use crate::formula::{self, COLUMNS, ROWS};
 use crate::layout::area_of;
 use crate::undo::book::{Book, MOST_CELLS, Tab};

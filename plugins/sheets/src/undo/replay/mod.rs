@@ -7,6 +7,7 @@ mod request;
 mod structure;
 mod values;
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Error, Result, Value};
 use gatehouse_undo::Record;
 
@@ -14,7 +15,7 @@ use self::request::{mask, misfit};
 use super::book::{BOOK_PARTS, Book, Tab};
 use super::objects::{KINDS, Kind, MERGE};
 use super::parts;
-use crate::api::{items, number};
+use crate::api::number;
 
 /// The spreadsheet before the write and as the write left it.
 pub fn states(record: &Record) -> Result<(Book, Book)> {

@@ -1,5 +1,6 @@
 //! Reading a request that Google may never have checked.
 
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Error, Result, Value};
 use gatehouse_undo::words::UNANSWERED;
 
@@ -16,7 +17,7 @@ pub fn unanswered() -> Error {
 }
 
 pub fn mask(request: &Value) -> Vec<String> {
-    parts::mask(request["fields"].as_str().unwrap_or_default())
+    parts::mask(text(&request["fields"]))
 }
 
 /// The sheet that a range or a coordinate is on.

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Error, Result, Value};
 
 use super::request::{mask, misfit, tab_of, unanswered};
 use crate::a1::{Area, Span};
-use crate::api::{items, number};
+use crate::api::number;
 use crate::formula::{self, COLUMNS, Pointer, ROWS};
 use crate::layout::area_of;
 use crate::undo::book::{Book, COUNTS, DIMENSIONS, FROZEN, TAB_PARTS, Tab, check_size, reach};

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Result, Value, json};
 use gatehouse_undo::Record;
 
@@ -9,7 +10,6 @@ use super::cells::within;
 use super::request::{misfit, unanswered};
 use super::structure::{grow, insert_lines};
 use crate::a1::{Area, Reference};
-use crate::api::items;
 use crate::formula::{COLUMNS, ROWS};
 use crate::layout::area_of;
 use crate::numbers::{self, Kind};
@@ -37,10 +37,7 @@ pub fn replay(book: &mut Book, method: &str, record: &Record) -> Result<()> {
         }
         _ => {
             let data = items(&body["data"]).iter().enumerate();
-            data.map(|(number, data)| {
-                (data, data["range"].as_str().unwrap_or_default(), &answer["responses"][number])
-            })
-            .collect()
+            data.map(|(number, data)| (data, text(&data["range"]), &answer["responses"][number])).collect()
         }
     };
     let (mut typed, is_typed) = (Typed::new(), option("valueInputOption") == "USER_ENTERED");
@@ -74,7 +71,7 @@ pub fn replay(book: &mut Book, method: &str, record: &Record) -> Result<()> {
     let echoed = writes.iter().map(|(.., response)| &response["updatedData"]);
     let echoed = echoed.filter(|_| option("responseValueRenderOption") == "FORMULA");
     for echo in echoed.chain(record.after.values().flat_map(|answer| items(&answer["valueRanges"]))) {
-        let Ok((id, area)) = locate(book, echo["range"].as_str().unwrap_or_default()) else { continue };
+        let Ok((id, area)) = locate(book, text(&echo["range"])) else { continue };
         let tab = book.tab_mut(id).ok_or_else(misfit)?;
         for (at, stored) in placed(echo, [area.rows.start, area.columns.start]) {
             if let Some(text) = typed.get(&(id, at)) {

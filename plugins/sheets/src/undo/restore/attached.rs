@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gatehouse_sdk::value::text;
 use gatehouse_sdk::{Value, json};
 
 use super::cells::Verdicts;
@@ -196,7 +197,7 @@ impl<'a> Attached<'a> {
 }
 
 fn is_used(now: &Book, named: &Object, cells: &Verdicts) -> bool {
-    let name = named.json["name"].as_str().unwrap_or_default();
+    let name = text(&named.json["name"]);
     now.tabs.iter().any(|tab| {
         let mut others = tab.cells().filter(|(at, _)| !cells.own.contains(&(tab.id, *at)));
         others.any(|(_, cell)| matches!(&cell.entry, Entry::Formula(text) if formula::mentions(text, name)))

@@ -8,7 +8,7 @@ use super::present::Present;
 use super::removals::Removals;
 use super::report::Report;
 use crate::a1::quote_if_needed;
-use crate::edit::Patch;
+use crate::edit::patch::Patch;
 use crate::undo::book::{DIMENSIONS, Line, Tab, runs};
 use crate::undo::change::Change;
 use crate::undo::describe;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Error, Result};
 use gatehouse_undo::{Job, Record};
 
 use crate::a1::{Area, Span};
-use crate::api::{self, items, number};
+use crate::api::{self, number};
 use crate::formula::{COLUMNS, ROWS};
 use crate::read::table::RANGES_PER_REQUEST;
 use crate::undo::align::align;
