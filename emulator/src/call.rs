@@ -135,7 +135,7 @@ impl Call {
             None | Some("") => 0,
             Some(token) => self
                 .read_page_token(token)
-                .ok_or_else(|| Error::new(400, "invalid", "Invalid page token.").at("pageToken"))?,
+                .ok_or_else(|| Error::invalid("Invalid page token.").at("pageToken"))?,
         };
         let mut rest = items.into_iter().skip(start);
         let items = rest.by_ref().take(size).collect();

@@ -8,17 +8,9 @@ use serde::Deserialize;
 
 /// The paths in a revision's `exportLinks` and a file's `thumbnailLink`, which reach Drive like any method.
 pub const LINKS: &[Link] = &[
-    Link {
-        id: "drive.exportLinks.document",
-        path: "/feeds/download/documents/export/Export",
-        scopes_of: "drive.files.export",
-    },
-    Link {
-        id: "drive.exportLinks.spreadsheet",
-        path: "/spreadsheets/export",
-        scopes_of: "drive.files.export",
-    },
-    Link { id: "drive.thumbnailLink", path: "/drive-storage/{token}", scopes_of: "drive.files.export" },
+    Link { id: "drive.exportLinks.document", path: "/feeds/download/documents/export/Export" },
+    Link { id: "drive.exportLinks.spreadsheet", path: "/spreadsheets/export" },
+    Link { id: "drive.thumbnailLink", path: "/drive-storage/{token}" },
 ];
 
 /// One of Google's APIs. Its document is parsed on first use.
@@ -49,14 +41,12 @@ pub static APIS: [Api; 10] = [
     api("tasks", "/tasks/v1/", include_str!("../../host/google/src/tasks/discovery.json")),
 ];
 
-/// A GET path that Google serves outside Discovery. It takes any query parameters.
+/// A GET path that Google serves outside Discovery. It takes any query parameters, and needs the scopes of an export.
 pub struct Link {
     /// The method id that the service, the log and faults see.
     pub id: &'static str,
     /// The path from the origin, which may hold `{parameters}`.
     pub path: &'static str,
-    /// The Discovery method whose scopes it needs.
-    pub scopes_of: &'static str,
 }
 
 /// A type in a body or a parameter.
@@ -149,12 +139,12 @@ impl Api {
                 method.path = format!("/{base}{}", method.path);
             }
             for link in self.links() {
-                let twin = methods.iter().find(|method| method.id == link.scopes_of);
+                let export = methods.iter().find(|method| method.id == "drive.files.export");
                 methods.push(Method {
                     id: link.id.to_owned(),
                     http_method: "GET".to_owned(),
                     path: link.path.to_owned(),
-                    scopes: twin.expect("a link names a Discovery method").scopes.clone(),
+                    scopes: export.expect("only Drive has links").scopes.clone(),
                     is_link: true,
                     ..Method::default()
                 });

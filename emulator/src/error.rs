@@ -28,6 +28,11 @@ impl Error {
         Self::new(400, "badRequest", message)
     }
 
+    /// 400 `invalid`.
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(400, "invalid", message)
+    }
+
     /// 400 `invalidParameter`, located at that parameter.
     pub fn invalid_parameter(name: &str, message: impl Into<String>) -> Self {
         Self::new(400, "invalidParameter", message).at(name)
@@ -36,6 +41,21 @@ impl Error {
     /// 404 `notFound`.
     pub fn not_found(message: impl Into<String>) -> Self {
         Self::new(404, "notFound", message)
+    }
+
+    /// The 404 of Gmail and the newer APIs, which do not say what is missing.
+    pub(crate) fn no_such_entity() -> Self {
+        Self::not_found("Requested entity was not found.")
+    }
+
+    /// For a Drive file that is not of the kind that the API edits.
+    pub(crate) fn wrong_file_type() -> Self {
+        Self::new(400, "failedPrecondition", "This operation is not supported for this document")
+    }
+
+    /// For a Drive file on which the account lacks the role that the method needs.
+    pub(crate) fn no_permission() -> Self {
+        Self::new(403, "forbidden", "The caller does not have permission")
     }
 
     /// 501, for something that Google has and the emulator lacks.
@@ -47,6 +67,11 @@ impl Error {
     pub fn at(mut self, location: &str) -> Self {
         self.location = Some(location.to_owned());
         self
+    }
+
+    /// Puts `context` and a colon before the message.
+    pub(crate) fn context(self, context: &str) -> Self {
+        Self { message: format!("{context}: {}", self.message), ..self }
     }
 
     /// Adds a `google.rpc` detail.
@@ -91,6 +116,11 @@ impl Error {
             _ => "INTERNAL",
         }
     }
+}
+
+/// Refuses a request unless `holds`.
+pub(crate) fn require(holds: bool, message: impl Into<String>) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::bad_request(message)) }
 }
 
 impl std::fmt::Display for Error {

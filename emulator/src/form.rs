@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::items;
 use crate::mask::Mask;
 use crate::stamps::{new_hex_id, new_id};
 
@@ -31,14 +32,6 @@ pub struct Form {
     pub responses: Vec<Value>,
     pub(crate) revision: u32,
     pub(crate) published_id: String,
-}
-
-pub(crate) fn require(holds: bool, message: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::bad_request(message)) }
-}
-
-pub(crate) fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 fn is_blank(value: &Value) -> bool {
@@ -175,11 +168,11 @@ pub(crate) fn check_line(text: &Value) -> Result<(), Error> {
 
 fn check_choices(choices: &Value, may_have_other: bool) -> Result<(), Error> {
     require(
-        choices.is_null() || !list(&choices["options"]).is_empty(),
+        choices.is_null() || !items(&choices["options"]).is_empty(),
         "ChoiceQuestion.options is required",
     )?;
     let mut seen = BTreeSet::new();
-    for option in list(&choices["options"]) {
+    for option in items(&choices["options"]) {
         check_line(&option["value"])?;
         if option["isOther"] == true {
             require(may_have_other, "This question cannot have the option Other")?;

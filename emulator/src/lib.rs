@@ -22,9 +22,9 @@
 //! Each layer imports only from those before it, and names the module that defines what it imports.
 //!
 //! 1. [`discovery`] describes each method. A [`Call`] is a request that it accepts, and a [`Reply`] answers it.
-//! 2. `document`, `spreadsheet` and `presentation` are what a Doc, a Sheet and a deck hold.
-//! 3. The services: [`gmail`], [`calendar`], [`contacts`], [`tasks`] and [`drive`], then [`docs`], [`sheets`] and [`slides`], which
-//!    work on Drive's files.
+//! 2. `document`, `spreadsheet`, `presentation` and `form` are what a Doc, a Sheet, a deck and a form hold.
+//! 3. The services: [`gmail`], [`calendar`], [`contacts`], [`tasks`] and [`drive`], then [`docs`], [`sheets`],
+//!    [`slides`] and [`forms`], which work on Drive's files.
 //! 4. An [`Account`] holds one user's state in every service, and hands each call to the right one.
 //! 5. `state` holds the accounts, tokens, faults and log. `exchange` logs a request and applies the faults.
 //! 6. [`oauth`] serves sign-in, and `http` is the server.
@@ -65,6 +65,7 @@ mod form;
 pub mod forms;
 pub mod gmail;
 mod http;
+mod json;
 mod local;
 mod log;
 mod mask;
@@ -82,6 +83,7 @@ mod spreadsheet;
 mod stamps;
 mod state;
 pub mod tasks;
+mod text_files;
 mod validate;
 
 pub use account::Account;

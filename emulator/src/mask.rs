@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use crate::discovery::{Api, Schema};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::string;
 
 const MAX_DEPTH: usize = 32;
 
@@ -26,6 +27,16 @@ impl Mask {
         let mask = Self::parse(text)?;
         mask.check(api, api.schema(schema).expect("a schema of that API"))?;
         Ok(mask)
+    }
+
+    /// The `fields` of one request in a `batchUpdate`, which must name at least one.
+    pub(crate) fn of_request(api: &str, schema: &str, request: &Value) -> Result<Self, Error> {
+        let fields = string(&request["fields"]);
+        require(
+            !fields.is_empty(),
+            "At least one field must be listed in 'fields'. (Use '*' to indicate all fields.)",
+        )?;
+        Self::over(api, schema, fields)
     }
 
     pub(crate) fn check(&self, api: &Api, schema: &Schema) -> Result<(), Error> {

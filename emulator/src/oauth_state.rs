@@ -29,8 +29,6 @@ pub struct OAuth {
     pub extra_scopes: Vec<&'static str>,
     /// Each refresh replaces the refresh token.
     pub rotate_refresh_tokens: bool,
-    /// How long access tokens last, if not Google's 3,599 seconds.
-    pub token_seconds: Option<i64>,
     /// How far Google's clock is ahead of this machine's.
     pub clock_skew: SignedDuration,
     /// Scopes for which the service account may act as any user.

@@ -1,4 +1,4 @@
-//! PATCH as Calendar and Tasks apply it.
+//! Changing JSON objects: a PATCH as Google applies it, and picking and removing members.
 
 use serde_json::{Value, json};
 

@@ -122,14 +122,12 @@ fn value(api: &Api, schema: &Schema, given: &Value, path: &str) -> Result<(), Er
                     let message = format!(
                         "Invalid JSON payload received. Unknown name \"{name}\" at '{path}': Cannot find field."
                     );
-                    return Err(Error::new(400, "invalid", message));
+                    return Err(Error::invalid(message));
                 };
                 value(api, inner, field, format!("{path}.{name}").trim_start_matches('.'))
             });
         }
         (kind, _) => Err(format!("a JSON {kind}")),
     };
-    outcome.map_err(|expected| {
-        Error::new(400, "invalid", format!("Invalid value at '{path}': expected {expected}."))
-    })
+    outcome.map_err(|expected| Error::invalid(format!("Invalid value at '{path}': expected {expected}.")))
 }

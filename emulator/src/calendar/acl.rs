@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
-use super::request::{invalid, missing, not_found, text};
+use super::request::{missing, not_found};
 use super::role::Role;
 use super::rules::is_address;
 use super::store::{Calendars, Topic, rule};
 use crate::call::Call;
 use crate::error::Error;
+use crate::json::string;
 
 pub(super) fn list(state: &Calendars, call: &Call) -> Result<Value, Error> {
     let calendar = state.find(call.required("calendarId"), Role::Writer)?;
@@ -19,9 +20,9 @@ pub(super) fn list(state: &Calendars, call: &Call) -> Result<Value, Error> {
 
 pub(super) fn insert(state: &mut Calendars, call: &Call) -> Result<Value, Error> {
     let role = call.body["role"].as_str().ok_or_else(|| missing("role"))?;
-    Role::named(role).ok_or_else(|| invalid("Invalid role."))?;
+    Role::named(role).ok_or_else(|| Error::invalid("Invalid role."))?;
     let kind = call.body["scope"]["type"].as_str().unwrap_or("default");
-    let value = text(&call.body["scope"]["value"]).to_lowercase();
+    let value = string(&call.body["scope"]["value"]).to_lowercase();
     let is_valid = match kind {
         "default" => value.is_empty(),
         "user" | "group" => is_address(&value),
@@ -29,10 +30,10 @@ pub(super) fn insert(state: &mut Calendars, call: &Call) -> Result<Value, Error>
         _ => false,
     };
     if !is_valid {
-        return Err(invalid("Invalid scope value."));
+        return Err(Error::invalid("Invalid scope value."));
     }
     let rule = rule(kind, &value, role);
-    refuse_own(state, text(&rule["id"]))?;
+    refuse_own(state, string(&rule["id"]))?;
     let calendar = state.find_mut(call.required("calendarId"), Role::Owner)?;
     calendar.rules.retain(|other| other["id"] != rule["id"]);
     calendar.rules.push(rule.clone());

@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 
 use super::colors;
-use super::request::{invalid, missing, not_found, text};
+use super::request::{missing, not_found};
 use super::role::Role;
 use super::store::{Calendar, Calendars, new_listing};
 use super::when::zone;
 use crate::call::Call;
 use crate::error::Error;
+use crate::json::string;
 use crate::patch::{drop_empty, merge, merge_only, remove};
 use crate::stamps::new_hex_id;
 
@@ -41,7 +42,7 @@ pub(super) fn delete(state: &mut Calendars, call: &Call) -> Result<(), Error> {
 fn edited(mut details: Value, changes: &Value) -> Result<Value, Error> {
     merge_only(&mut details, changes, &["summary", "description", "location", "timeZone"]);
     drop_empty(&mut details);
-    zone(text(&details["timeZone"]))?;
+    zone(string(&details["timeZone"]))?;
     if details["summary"].is_null() { Err(missing("title")) } else { Ok(details) }
 }
 
@@ -90,7 +91,7 @@ fn set_listing(state: &mut Calendars, id: &str, changes: &Value) -> Result<Value
     let writable =
         ["colorId", "defaultReminders", "hidden", "notificationSettings", "selected", "summaryOverride"];
     merge_only(&mut listing, changes, &writable);
-    colors::calendar(text(&listing["colorId"])).ok_or_else(|| invalid("Invalid color id."))?;
+    colors::calendar(string(&listing["colorId"])).ok_or_else(|| Error::invalid("Invalid color id."))?;
     for flag in ["hidden", "selected"] {
         if listing[flag] == false {
             remove(&mut listing, &[flag]);
@@ -114,7 +115,7 @@ impl Calendar {
 
     fn list_entry(&self, account: &str) -> Option<Value> {
         let listing = self.listing.as_ref()?;
-        let background = colors::calendar(text(&listing["colorId"]));
+        let background = colors::calendar(string(&listing["colorId"]));
         let derived = json!({
             "kind": "calendar#calendarListEntry",
             "accessRole": self.role.name(),

@@ -5,10 +5,10 @@ use jiff::civil::{Date, Weekday};
 use serde_json::{Value, json};
 
 use super::handler::handle;
-use super::request::text;
 use super::role::Role;
 use super::store::{Calendars, rule};
 use super::when::{When, zone};
+use crate::json::string;
 use crate::local::local_call;
 use crate::patch::merge;
 use crate::stamps::now;
@@ -153,7 +153,7 @@ impl Diary<'_> {
         attendees.extend(guests.iter().map(|(person, answer)| guest(*person, answer)));
         let organizer = organizer.map_or(self.calendars.owner.as_str(), |(_, email)| email);
         merge(&mut event, &json!({"id": id, "organizer": {"email": organizer}, "attendees": attendees}));
-        for email in attendees.iter().map(|guest| text(&guest["email"])) {
+        for email in attendees.iter().map(|guest| string(&guest["email"])) {
             if self.calendars.position(email, Role::None).is_ok() {
                 self.add(email, &event);
             }

@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::request::{invalid, is_person, items, text};
+use super::request::is_person;
 use super::role::Role;
 use super::rules;
 use super::store::{Calendar, Calendars, Topic};
 use super::when::Period;
 use crate::call::Call;
 use crate::error::Error;
+use crate::json::{items, string};
 use crate::patch::{merge, pick, remove};
 use crate::stamps::{new_hex_id, now, rfc3339};
 
@@ -50,7 +51,7 @@ pub(super) fn create(
 ) -> Result<Value, Error> {
     let id = body["id"].as_str().map_or_else(|| new_hex_id(26), str::to_owned);
     if !(5..=1024).contains(&id.len()) || !id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'v')) {
-        return Err(invalid("Invalid resource id value."));
+        return Err(Error::invalid("Invalid resource id value."));
     }
     if calendar.entry_position(&id).is_some() {
         return Err(Error::new(409, "duplicate", "The requested identifier already exists."));
@@ -78,7 +79,7 @@ pub(super) fn patch(state: &mut Calendars, call: &Call) -> Result<Value, Error> 
     remove(&mut changes, &["id", "iCalUID"]);
     let differs = |name: &str| changes.get(name).is_some_and(|value| *value != before[name]);
     if differs("eventType") {
-        return Err(invalid("The event type cannot be changed."));
+        return Err(Error::invalid("The event type cannot be changed."));
     }
     let shared = ["guestsCanInviteOthers", "guestsCanModify", "guestsCanSeeOtherGuests"];
     if !calendar.organizes(&before) && shared.into_iter().any(differs) {
@@ -169,7 +170,7 @@ fn check_etag(call: &Call, event: &Value) -> Result<(), Error> {
 }
 
 fn strictness(event: &Value) -> u8 {
-    match text(&event["visibility"]) {
+    match string(&event["visibility"]) {
         "public" => 0,
         "private" | "confidential" => 2,
         _ => 1,
@@ -254,14 +255,14 @@ impl Calendars {
     /// Declines the invitations that clash with time away. Their organizers hear of it whatever
     /// `sendUpdates` says.
     fn decline_conflicts(&mut self, away: &Value) {
-        let properties = &away[format!("{}Properties", text(&away["eventType"]))];
+        let properties = &away[format!("{}Properties", string(&away["eventType"]))];
         if properties["autoDeclineMode"] != "declineAllConflictingInvitations"
             || away["status"] == "cancelled"
         {
             return;
         }
         let primary = &mut self.all[0];
-        let Some(position) = primary.entry_position(text(&away["id"])) else { return };
+        let Some(position) = primary.entry_position(string(&away["id"])) else { return };
         let zone = primary.zone();
         let ahead = Period { start: Period::of(away, &zone).start, end: jiff::Timestamp::MAX };
         let mut declined = Vec::new();
@@ -279,7 +280,7 @@ impl Calendars {
             }
         }
         for event in declined {
-            self.record(text(&event["organizer"]["email"]), Topic::Reply, &event);
+            self.record(string(&event["organizer"]["email"]), Topic::Reply, &event);
         }
     }
 
@@ -289,6 +290,6 @@ impl Calendars {
         let calendar = self.find_mut(calendar_id, Role::None)?;
         let organizer = event.get("organizer").cloned().unwrap_or_else(|| json!({"email": calendar.id}));
         let event = create(calendar, event, &organizer, &organizer)?;
-        Ok(text(&event["id"]).to_owned())
+        Ok(string(&event["id"]).to_owned())
     }
 }

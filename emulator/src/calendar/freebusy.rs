@@ -3,12 +3,13 @@
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
-use super::request::{is_person, items, missing, text};
+use super::request::{is_person, missing};
 use super::role::Role;
 use super::store::{Calendar, Calendars};
 use super::when::{Period, in_zone, zone};
 use crate::call::Call;
 use crate::error::Error;
+use crate::json::{items, string};
 use crate::stamps::rfc3339;
 
 const MOST_CALENDARS: usize = 50;
@@ -31,7 +32,7 @@ pub(super) fn query(state: &Calendars, call: &Call) -> Result<Value, Error> {
 
     let mut calendars = json!({});
     for (index, item) in items(&call.body["items"]).iter().enumerate() {
-        let id = text(&item["id"]);
+        let id = string(&item["id"]);
         calendars[id] = match state.find(id, Role::FreeBusyReader) {
             _ if index >= MOST_CALENDARS => unknown("tooManyCalendarsRequested"),
             Ok(calendar) => json!({"busy": busy(calendar, window).into_iter().map(show).collect::<Value>()}),

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::request::{is_person, items, text};
+use super::request::is_person;
 use super::store::{Calendars, Email, Topic};
 use crate::call::Call;
+use crate::json::{items, string};
 
 impl Calendars {
     /// Tells the guests of either version of an event what became of it.
@@ -15,7 +16,7 @@ impl Calendars {
             if event["status"] == "cancelled" { Vec::new() } else { items(&event["attendees"]).to_vec() }
         };
         let (old, new) = (guests(before), guests(after));
-        let address = |guest: &Value| text(&guest["email"]).to_ascii_lowercase();
+        let address = |guest: &Value| string(&guest["email"]).to_ascii_lowercase();
         let [invited, staying] = [&old, &new].map(|list| list.iter().map(address).collect::<HashSet<_>>());
         for guest in &new {
             let topic = if invited.contains(&address(guest)) { Topic::Update } else { Topic::Invitation };
@@ -29,7 +30,7 @@ impl Calendars {
     /// Tells one person, if `sendUpdates` covers them. `externalOnly` means people who do not use Google
     /// Calendar, which here is anyone outside the account's domain.
     pub(super) fn tell(&mut self, call: &Call, person: &Value, topic: Topic, event: &Value) {
-        let email = text(&person["email"]);
+        let email = string(&person["email"]);
         let is_covered = match call.given("sendUpdates") {
             Some("all") => true,
             Some("externalOnly") => email.rsplit('@').next() != self.owner.rsplit('@').next(),
@@ -42,6 +43,6 @@ impl Calendars {
     }
 
     pub(super) fn record(&mut self, to: &str, topic: Topic, about: &Value) {
-        self.emails.push(Email { to: to.to_owned(), topic, summary: text(&about["summary"]).to_owned() });
+        self.emails.push(Email { to: to.to_owned(), topic, summary: string(&about["summary"]).to_owned() });
     }
 }

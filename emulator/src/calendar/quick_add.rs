@@ -6,7 +6,6 @@ use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use super::edit;
-use super::request::invalid;
 use super::role::Role;
 use super::store::Calendars;
 use super::when::When;
@@ -28,8 +27,9 @@ pub(super) fn run(state: &mut Calendars, call: &Call) -> Result<Value, Error> {
         (Some(day), None) => (When::Day(day), When::Day(day.saturating_add(1.day()))),
         _ => {
             let local = day.unwrap_or(present.date()).to_datetime(time.unwrap_or(present.time()));
-            let at =
-                |local| zone.to_timestamp(local).map(When::At).map_err(|_| invalid("Invalid start time."));
+            let at = |local| {
+                zone.to_timestamp(local).map(When::At).map_err(|_| Error::invalid("Invalid start time."))
+            };
             (at(local)?, at(local.saturating_add(SignedDuration::from_hours(1)))?)
         }
     };

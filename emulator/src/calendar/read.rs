@@ -6,12 +6,13 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::request::{is_person, items, text};
+use super::request::is_person;
 use super::role::Role;
 use super::store::{Calendar, Calendars};
 use super::when::{Period, When, in_zone, zone};
 use crate::call::Call;
 use crate::error::Error;
+use crate::json::{items, string};
 use crate::patch::{drop_empty, pick};
 
 /// What is left of an event whose details are hidden.
@@ -63,7 +64,7 @@ pub(super) fn list(state: &Calendars, call: &Call) -> Result<Value, Error> {
             ));
         }
         Some("startTime") => events.sort_by_cached_key(|event| Period::of(event, &home).start),
-        Some(_) => events.sort_by_cached_key(|event| text(&event["updated"]).to_owned()),
+        Some(_) => events.sort_by_cached_key(|event| string(&event["updated"]).to_owned()),
         None => {}
     }
 
@@ -90,8 +91,8 @@ fn is_wanted(event: &Value, call: &Call) -> bool {
         wanted.all(|(name, value)| event["extendedProperties"][scope][name] == value)
     };
     (event["status"] != "cancelled" || call.flag("showDeleted") || since.is_some() || is_gap)
-        && since.is_none_or(|since| instant(text(&event["updated"])) >= instant(since))
-        && (types.is_empty() || types.contains(&text(&event["eventType"])))
+        && since.is_none_or(|since| instant(string(&event["updated"])) >= instant(since))
+        && (types.is_empty() || types.contains(&string(&event["eventType"])))
         && call.given("iCalUID").is_none_or(|uid| event["iCalUID"] == uid)
         && call.given("q").is_none_or(|terms| mentions(event, terms))
         && has_properties("privateExtendedProperty", "private")
@@ -105,7 +106,7 @@ fn mentions(event: &Value, terms: &str) -> bool {
         .into_iter()
         .chain([&place["customLocation"]["label"], &place["officeLocation"]["label"]])
         .chain(people.flat_map(|person| [&person["email"], &person["displayName"]]));
-    let searched = searched.map(text).collect::<Vec<_>>().join("\n").to_lowercase();
+    let searched = searched.map(string).collect::<Vec<_>>().join("\n").to_lowercase();
     terms.to_lowercase().split_whitespace().all(|term| searched.contains(term))
 }
 
@@ -115,7 +116,7 @@ impl Calendar {
     }
 
     fn show_in(&self, mut event: Value, zone: &TimeZone) -> Value {
-        let eid = URL_SAFE_NO_PAD.encode(format!("{} {}", text(&event["id"]), self.id));
+        let eid = URL_SAFE_NO_PAD.encode(format!("{} {}", string(&event["id"]), self.id));
         event["htmlLink"] = format!("https://www.google.com/calendar/event?eid={eid}").into();
         for side in ["start", "end", "originalStartTime"] {
             if let Ok(When::At(instant)) = When::read(&event, side) {
@@ -129,7 +130,7 @@ impl Calendar {
         };
         mark_self(&mut event["creator"]);
         mark_self(&mut event["organizer"]);
-        let organizer = text(&event["organizer"]["email"]).to_owned();
+        let organizer = string(&event["organizer"]["email"]).to_owned();
         for guest in event["attendees"].as_array_mut().into_iter().flatten() {
             mark_self(guest);
             if is_person(guest, &organizer) {
@@ -137,7 +138,7 @@ impl Calendar {
             }
         }
         drop_empty(&mut event);
-        let needed = match text(&event["visibility"]) {
+        let needed = match string(&event["visibility"]) {
             "public" => Role::FreeBusyReader,
             "private" | "confidential" => Role::Writer,
             _ => Role::Reader,

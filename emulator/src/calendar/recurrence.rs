@@ -6,7 +6,6 @@ use jiff::civil::{Date, DateTime, Weekday};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
-use super::request::invalid;
 use super::when::{When, zone};
 use crate::error::Error;
 
@@ -196,7 +195,7 @@ fn weekday(text: &str) -> Result<(Option<i16>, Weekday), Error> {
 }
 
 fn bad_rule() -> Error {
-    invalid("Invalid recurrence rule.")
+    Error::invalid("Invalid recurrence rule.")
 }
 
 #[cfg(test)]

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use super::request::{invalid, items, missing, text};
+use super::request::missing;
 use super::when::{When, empty_range};
 use super::{colors, series};
 use crate::error::Error;
+use crate::json::{items, string};
 use crate::patch::{drop_empty, remove};
 
 /// Checks an event that is about to be stored, and brings it into its stored form.
@@ -27,14 +28,14 @@ pub(super) fn settle(event: &mut Value, zone: &TimeZone, is_primary: bool) -> Re
         }
     }
     if event["colorId"].as_str().is_some_and(|id| colors::event(id).is_none()) {
-        return Err(invalid("Invalid color id."));
+        return Err(Error::invalid("Invalid color id."));
     }
     if items(&event["attachments"]).iter().any(|attachment| attachment["fileUrl"].is_null()) {
         return Err(missing("attachment URL"));
     }
     for attachment in event.get_mut("attachments").and_then(Value::as_array_mut).into_iter().flatten() {
         let link =
-            text(&attachment["fileUrl"]).split_once(".google.com/").map(|(_, path)| path.split(['/', '?']));
+            string(&attachment["fileUrl"]).split_once(".google.com/").map(|(_, path)| path.split(['/', '?']));
         let id = link.and_then(|steps| steps.skip_while(|step| !matches!(*step, "d" | "folders")).nth(1));
         attachment["fileId"] = json!(id);
         drop_empty(attachment);
@@ -45,7 +46,7 @@ pub(super) fn settle(event: &mut Value, zone: &TimeZone, is_primary: bool) -> Re
 fn one_of(resource: &Value, name: &str, choices: &[&str]) -> Result<(), Error> {
     match resource[name].as_str() {
         Some(value) if !choices.contains(&value) => {
-            Err(invalid(format!("Invalid value for {name}: {value}")))
+            Err(Error::invalid(format!("Invalid value for {name}: {value}")))
         }
         _ => Ok(()),
     }
@@ -65,7 +66,7 @@ fn settle_times(event: &mut Value, zone: &TimeZone) -> Result<(), Error> {
     }
     let repeats = event.get("recurrence").is_some();
     if repeats && event.get("recurringEventId").is_some() {
-        return Err(invalid("Invalid recurrence rule."));
+        return Err(Error::invalid("Invalid recurrence rule."));
     }
     for (side, when) in [("start", start), ("end", end)] {
         if repeats && matches!(when, When::At(_)) && event[side]["timeZone"].is_null() {
@@ -79,11 +80,11 @@ fn settle_times(event: &mut Value, zone: &TimeZone) -> Result<(), Error> {
 fn settle_guests(event: &mut Value) -> Result<(), Error> {
     let Some(guests) = event.get_mut("attendees").and_then(Value::as_array_mut) else { return Ok(()) };
     let mut seen = HashSet::new();
-    guests.retain(|guest| seen.insert(text(&guest["email"]).to_lowercase()));
+    guests.retain(|guest| seen.insert(string(&guest["email"]).to_lowercase()));
     for guest in guests {
         let email = guest["email"].as_str().ok_or_else(|| missing("attendee email"))?;
         if !is_address(email) {
-            return Err(invalid("Invalid attendee email."));
+            return Err(Error::invalid("Invalid attendee email."));
         }
         one_of(guest, "responseStatus", &["needsAction", "declined", "tentative", "accepted"])?;
         remove(guest, &["self", "organizer"]);
@@ -121,15 +122,15 @@ fn settle_reminders(event: &mut Value) -> Result<(), Error> {
     }
     for reminder in overrides {
         let minutes = reminder["minutes"].as_i64().ok_or_else(|| missing("override reminder minutes"))?;
-        if !(0..=40320).contains(&minutes) || !matches!(text(&reminder["method"]), "popup" | "email") {
-            return Err(invalid("Invalid reminder."));
+        if !(0..=40320).contains(&minutes) || !matches!(string(&reminder["method"]), "popup" | "email") {
+            return Err(Error::invalid("Invalid reminder."));
         }
     }
     Ok(())
 }
 
 fn check_status_event(event: &Value, is_primary: bool) -> Result<(), Error> {
-    let kind = text(&event["eventType"]);
+    let kind = string(&event["eventType"]);
     let days = match (When::of(event, "start"), When::of(event, "end")) {
         (When::Day(start), When::Day(end)) => Some((end - start).get_days()),
         _ => None,
@@ -156,5 +157,5 @@ fn check_status_event(event: &Value, is_primary: bool) -> Result<(), Error> {
             return one_of(properties, "autoDeclineMode", &modes);
         }
     };
-    Err(invalid(format!("An event of type {kind} {problem}.")))
+    Err(Error::invalid(format!("An event of type {kind} {problem}.")))
 }

@@ -7,10 +7,11 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Map, Value, json};
 
 use super::recurrence::Recurrence;
-use super::request::{items, not_found, text};
+use super::request::not_found;
 use super::store::{Calendar, Entry};
 use super::when::{Period, When, zone};
 use crate::error::Error;
+use crate::json::{items, string};
 use crate::patch::{drop_empty, remove};
 use crate::stamps::now;
 
@@ -26,9 +27,9 @@ pub(super) fn recurrence(event: &Value, calendar_zone: &TimeZone) -> Result<Opti
     let first = When::of(event, "start");
     let home = match first {
         When::Day(_) => calendar_zone.clone(),
-        When::At(_) => zone(text(&event["start"]["timeZone"]))?,
+        When::At(_) => zone(string(&event["start"]["timeZone"]))?,
     };
-    Recurrence::parse(lines.iter().map(text), first, home).map(Some)
+    Recurrence::parse(lines.iter().map(string), first, home).map(Some)
 }
 
 impl Entry {
@@ -47,7 +48,7 @@ impl Entry {
         };
         let mut event = self.event.clone();
         remove(&mut event, &["recurrence"]);
-        event["id"] = format!("{}_{}", text(&self.event["id"]), start.stamp()).into();
+        event["id"] = format!("{}_{}", string(&self.event["id"]), start.stamp()).into();
         event["recurringEventId"] = self.event["id"].clone();
         event["originalStartTime"] = start.write(&self.event["start"]);
         event["start"] = start.write(&self.event["start"]);
@@ -111,7 +112,7 @@ impl Calendar {
     /// Adds or replaces a single event, a series or an occurrence.
     pub(super) fn store(&mut self, event: &Value) {
         let series = event["recurringEventId"].as_str();
-        let Some(position) = self.entry_position(series.unwrap_or(text(&event["id"]))) else {
+        let Some(position) = self.entry_position(series.unwrap_or(string(&event["id"]))) else {
             return self.entries.push(Entry { event: event.clone(), exceptions: BTreeMap::new() });
         };
         let entry = &mut self.entries[position];

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value, json};
 
-use super::request::{not_found, text};
+use super::request::not_found;
 use super::role::Role;
 use super::when::{self, When};
 use crate::error::Error;
+use crate::json::string;
 
 /// One account's calendars.
 pub struct Calendars {
@@ -116,7 +117,7 @@ impl Calendars {
 
 impl Calendar {
     pub(super) fn zone(&self) -> TimeZone {
-        when::zone(text(&self.details["timeZone"])).expect("a calendar's zone is checked when it is set")
+        when::zone(string(&self.details["timeZone"])).expect("a calendar's zone is checked when it is set")
     }
 }
 

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::request::{items, text};
 use super::role::Role;
 use super::store::Topic;
 use crate::account::Account;
 use crate::error::Error;
+use crate::json::{items, string};
 
 fn events(account: &mut Account, verb: &str, mut params: Value, body: Value) -> Result<Value, Error> {
     if params["calendarId"].is_null() {
@@ -30,7 +30,7 @@ fn with_event(more: Value) -> Account {
 
 fn listed(account: &mut Account, params: Value, member: &str) -> Vec<String> {
     let list = events(account, "list", params, Value::Null).unwrap();
-    items(&list["items"]).iter().map(|event| text(&event[member]).to_owned()).collect()
+    items(&list["items"]).iter().map(|event| string(&event[member]).to_owned()).collect()
 }
 
 #[test]

@@ -5,7 +5,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use super::request::{invalid, missing};
+use super::request::missing;
 use crate::error::Error;
 
 /// An `EventDateTime`.
@@ -20,7 +20,8 @@ impl When {
     pub(super) fn read(event: &Value, side: &str) -> Result<Self, Error> {
         let time = &event[side];
         let zone = time["timeZone"].as_str().map(zone).transpose();
-        let zone = zone.map_err(|_| invalid(format!("Invalid time zone definition for {side} time.")))?;
+        let zone =
+            zone.map_err(|_| Error::invalid(format!("Invalid time zone definition for {side} time.")))?;
         let when = match (time["date"].as_str(), time["dateTime"].as_str()) {
             (None, None) => return Err(missing(&format!("{side} time"))),
             (Some(_), Some(_)) => None,
@@ -31,7 +32,7 @@ impl When {
                 (_, None) => return Err(missing(&format!("time zone definition for {side} time"))),
             },
         };
-        when.ok_or_else(|| invalid(format!("Invalid {side} time.")))
+        when.ok_or_else(|| Error::invalid(format!("Invalid {side} time.")))
     }
 
     /// The same for an event that has passed the checks.
@@ -109,7 +110,7 @@ pub(super) fn empty_range() -> Error {
 }
 
 pub(super) fn zone(name: &str) -> Result<TimeZone, Error> {
-    TimeZone::get(name).map_err(|_| invalid("Invalid time zone definition."))
+    TimeZone::get(name).map_err(|_| Error::invalid("Invalid time zone definition."))
 }
 
 /// RFC 3339 with the offset that `zone` has then.

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::book::{AddressBook, Collection};
-use super::person::{entries, matches, new_person, set_field, touch};
+use super::person::{matches, new_person, set_field, touch};
 use crate::call::{Call, Reply};
 use crate::error::Error;
+use crate::json::items;
 use crate::patch::{drop_empty, pick};
 
 #[rustfmt::skip]
@@ -75,7 +76,7 @@ fn show(person: &Value, fields: &[&str]) -> Value {
 
 fn find(people: &[Value], call: &Call) -> Result<usize, Error> {
     let position = people.iter().position(|person| person["resourceName"] == call.required("resourceName"));
-    position.ok_or_else(|| Error::not_found("Requested entity was not found."))
+    position.ok_or_else(Error::no_such_entity)
 }
 
 /// There is no second page, and no sign that more people match.
@@ -102,21 +103,21 @@ fn search_directory(book: &AddressBook, call: &Call, valid: &[&str]) -> Result<V
 
 fn update(person: &mut Value, call: &Call) -> Result<(), Error> {
     let fields = mask(call, "updatePersonFields", WRITABLE)?;
-    let source = entries(&call.body["metadata"]["sources"]).iter().find(|source| source["type"] == "CONTACT");
+    let source = items(&call.body["metadata"]["sources"]).iter().find(|source| source["type"] == "CONTACT");
     let source =
         source.ok_or_else(|| Error::bad_request("Request must set person.metadata.sources.etag."))?;
     if source["etag"] != person["metadata"]["sources"][0]["etag"] {
         let message = "Request person.etag is different than the current person.etag.";
         return Err(Error::new(400, "failedPrecondition", message));
     }
-    if fields.contains(&"memberships") && entries(&call.body["memberships"]).is_empty() {
+    if fields.contains(&"memberships") && items(&call.body["memberships"]).is_empty() {
         return Err(Error::bad_request("A contact must be in at least one contact group."));
     }
     write(person, &call.body, &fields)
 }
 
 fn write(person: &mut Value, body: &Value, fields: &[&str]) -> Result<(), Error> {
-    if let Some(field) = SINGLETONS.iter().find(|field| entries(&body[field]).len() > 1) {
+    if let Some(field) = SINGLETONS.iter().find(|field| items(&body[field]).len() > 1) {
         return Err(Error::bad_request(format!("Only one value is allowed in {field}.")));
     }
     for field in fields {

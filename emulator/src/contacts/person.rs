@@ -2,16 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::json::{items, string};
 use crate::patch::{drop_empty, pick, remove};
 use crate::stamps::{new_hex_id, new_id, now, rfc3339};
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub(super) fn entries(field: &Value) -> &[Value] {
-    field.as_array().map_or(&[], Vec::as_slice)
-}
 
 pub(super) fn new_person(prefix: &str, source: &str) -> Value {
     let name = format!("{prefix}{}", fastrand::u64(1 << 60..));
@@ -31,8 +24,8 @@ pub(super) fn touch(person: &mut Value) {
 /// Replaces a whole field. Its primary entry is flagged, and need not be the first.
 pub(super) fn set_field(person: &mut Value, field: &str, given: &Value) {
     let source = pick(&person["metadata"]["sources"][0], &["type", "id"]);
-    let primary = entries(given).iter().position(|entry| entry["metadata"]["sourcePrimary"] == true);
-    let mut stored = entries(given).to_vec();
+    let primary = items(given).iter().position(|entry| entry["metadata"]["sourcePrimary"] == true);
+    let mut stored = items(given).to_vec();
     for (index, entry) in stored.iter_mut().enumerate() {
         entry["metadata"] = json!({"source": source});
         if index == primary.unwrap_or(0) {
@@ -48,14 +41,14 @@ pub(super) fn set_field(person: &mut Value, field: &str, given: &Value) {
         drop_empty(entry);
     }
     person[field] = stored.into();
-    if entries(given).is_empty() {
+    if items(given).is_empty() {
         remove(person, &[field]);
     }
 }
 
 /// A name has a free form and its parts. Either is made from the other.
 fn complete_name(name: &mut Value) {
-    let parts = ["givenName", "middleName", "familyName"].map(|part| text(&name[part]));
+    let parts = ["givenName", "middleName", "familyName"].map(|part| string(&name[part]));
     let joined = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
     let whole = name["unstructuredName"].as_str().unwrap_or(&joined).to_owned();
     if joined.is_empty() {
@@ -77,7 +70,7 @@ pub(super) fn matches(person: &Value, query: &str) -> bool {
     ];
     let starts_phrase = |text: String| format!(" {text}").contains(&format!(" {query}"));
     let has = |(field, key): (&str, &str)| {
-        entries(&person[field]).iter().any(|entry| starts_phrase(text(&entry[key]).to_lowercase()))
+        items(&person[field]).iter().any(|entry| starts_phrase(string(&entry[key]).to_lowercase()))
     };
     !query.is_empty() && searched.into_iter().any(has)
 }

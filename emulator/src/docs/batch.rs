@@ -5,31 +5,28 @@ use serde_json::{Value, json};
 use super::files::open;
 use super::{comments, images};
 use crate::document::model::Document;
-use crate::document::request::{require, string};
 use crate::document::segment::Role;
 use crate::document::{lists, parts, style, tables, text};
 use crate::drive::{Content, Drive};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::{items, only_member, string};
 use crate::stamps::new_id;
 
 pub fn apply(drive: &mut Drive, id: &str, body: &Value) -> Result<Value, Error> {
     let mut draft = open(drive, id)?.1.clone();
     check_control(&body["writeControl"], &draft.revision)?;
-    let requests = body["requests"].as_array().map_or(&[][..], Vec::as_slice);
+    let requests = items(&body["requests"]);
     require(!requests.is_empty(), "Must specify at least one request.")?;
 
     let mut replies = Vec::new();
     for (position, request) in requests.iter().enumerate() {
-        let only = request.as_object().filter(|kinds| kinds.len() == 1).and_then(|kinds| kinds.iter().next());
-        let (kind, request) = only.ok_or_else(|| {
+        let (kind, request) = only_member(request).ok_or_else(|| {
             Error::bad_request(format!(
                 "Invalid requests[{position}]: Exactly one kind of request must be set."
             ))
         })?;
-        let reply = run(drive, &mut draft, kind, request).map_err(|mut error| {
-            error.message = format!("Invalid requests[{position}].{kind}: {}", error.message);
-            error
-        })?;
+        let reply = run(drive, &mut draft, kind, request)
+            .map_err(|error| error.context(&format!("Invalid requests[{position}].{kind}")))?;
         replies.push(reply.map_or_else(|| json!({}), |reply| json!({kind: reply})));
     }
 
@@ -49,7 +46,7 @@ fn check_control(control: &Value, latest: &str) -> Result<(), Error> {
     let (required, target) = (string(&control["requiredRevisionId"]), string(&control["targetRevisionId"]));
     require(
         required.is_empty() || required == latest,
-        &format!("The required revision ID '{required}' does not match the latest revision."),
+        format!("The required revision ID '{required}' does not match the latest revision."),
     )?;
     if !target.is_empty() && target != latest {
         return Err(Error::not_emulated("merging with a collaborator's changes"));

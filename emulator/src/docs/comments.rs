@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::document::model::Document;
-use crate::document::request::{object_id, require, string};
+use crate::document::request::object_id;
 use crate::drive::{Drive, comments};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::string;
 use crate::local::{into_value, local_call};
 
 /// UTF-8 code units in a comment, and in its assignee's address.

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use url::{Host, Url};
 
 use crate::document::model::{Document, WEB_IMAGE};
-use crate::document::request::{require, string};
 use crate::document::segment::Role;
 use crate::drive::{Content, Drive, permissions};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::string;
 use crate::local::{into_value, local_call};
 
 const POINTS_PER_PIXEL: f64 = 0.75;
@@ -20,12 +20,7 @@ pub fn insert(drive: &Drive, document: &mut Document, request: &Value) -> Result
     require(place.segment.role != Role::Footnote, "Inline images cannot be inserted inside a footnote.")?;
     let uri = string(&request["uri"]);
     require(uri.len() <= 2048, "The URL must be 2 kB or less.")?;
-    let pixels = fetch(drive, uri).ok_or_else(|| {
-        Error::bad_request(
-            "There was a problem retrieving the image. The provided image should be publicly accessible, \
-             within size limit, and in supported formats.",
-        )
-    })?;
+    let pixels = fetch(drive, uri).ok_or_else(unfetchable)?;
     let asked = ["width", "height"].map(|side| request["objectSize"][side]["magnitude"].as_f64());
     let scales = asked.iter().zip(pixels).filter_map(|(asked, natural)| Some((*asked)? / natural));
     let scale = scales.reduce(f64::min).unwrap_or(POINTS_PER_PIXEL);
@@ -34,6 +29,13 @@ pub fn insert(drive: &Drive, document: &mut Document, request: &Value) -> Result
     let reply = json!({"objectId": element["inlineObjectElement"]["inlineObjectId"]});
     place.insert_object(at, element);
     Ok(reply)
+}
+
+pub(crate) fn unfetchable() -> Error {
+    Error::bad_request(
+        "There was a problem retrieving the image. The provided image should be publicly accessible, \
+             within size limit, and in supported formats.",
+    )
 }
 
 /// The size in pixels of the image that a stranger would get from `uri`.

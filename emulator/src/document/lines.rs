@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::request::{number, require};
+use super::request::number;
 use super::style;
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::mask::Mask;
 
 const LISTS: [&str; 2] = ["rows", "columns"];
 
@@ -33,7 +34,7 @@ pub fn update(styles: &mut Value, size: [usize; 2], kind: &str, request: &Value)
             ["TableRowStyle", "tableRowStyle", "rowIndices"],
             ["TableColumnProperties", "tableColumnProperties", "columnIndices"],
         ][axis];
-        let (mask, given) = (style::mask(request, schema)?, &request[key]);
+        let (mask, given) = (Mask::of_request("docs", schema, request)?, &request[key]);
         let is_wide = given["width"].is_null() || given["width"]["magnitude"].as_f64() >= Some(5.0);
         require(is_wide, "The column width must be at least 5 points.")?;
         let picked =

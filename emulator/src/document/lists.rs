@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::model::{Document, Place, Shared};
-use super::props::remove;
-use super::request::{object_id, points, require, string};
+use super::request::{object_id, points};
 use super::segment::Kind;
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::string;
+use crate::patch::remove;
 
 const LEVELS: usize = 9;
 
@@ -45,7 +46,7 @@ pub fn delete(document: &mut Document, request: &Value) -> Result<(), Error> {
     for (paragraph, props) in place.segment.paragraphs(range) {
         if let Some(level) = level(&place.props[props]) {
             place.restyle_paragraph(&paragraph, props, |props| {
-                remove(props, "bullet");
+                remove(props, &["bullet"]);
                 props["paragraphStyle"]["indentStart"] = points(36 * (level + 1));
                 props["paragraphStyle"]["indentFirstLine"] = points(36 * (level + 1));
             });

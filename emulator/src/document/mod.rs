@@ -4,7 +4,7 @@
 //! flat run of units, one for each index, in which a paragraph's style sits on its newline and a table is
 //! marked out by units of its own. The tree that the API shows is built only when the document is read.
 
-pub(crate) mod export;
+mod export;
 mod gap;
 mod import;
 pub(crate) mod lines;

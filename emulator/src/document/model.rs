@@ -6,9 +6,10 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::props::{Props, PropsTable};
-use super::request::{number, object_id, points, require, string};
+use super::request::{number, object_id, points};
 use super::segment::{Kind, Role, Segment, Unit};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::string;
 use crate::stamps::new_id;
 
 pub const WEB_IMAGE: [f64; 2] = [400.0, 300.0];

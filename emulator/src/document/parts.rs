@@ -3,11 +3,13 @@
 use serde_json::{Value, json};
 
 use super::model::{Document, Tab, normal_paragraph};
-use super::props::remove;
-use super::request::{number, object_id, require, string};
+use super::render;
+use super::request::{number, object_id};
 use super::segment::{Kind, NamedRange, Role, Segment, Unit};
-use super::{render, style};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::string;
+use crate::mask::Mask;
+use crate::patch::remove;
 
 pub fn add_tab(document: &mut Document, request: &Value) -> Result<Value, Error> {
     let given = &request["tabProperties"];
@@ -41,7 +43,7 @@ pub fn delete_tab(document: &mut Document, request: &Value) -> Result<(), Error>
 }
 
 pub fn rename_tab(document: &mut Document, request: &Value) -> Result<(), Error> {
-    style::mask(request, "TabProperties")?;
+    Mask::of_request("docs", "TabProperties", request)?;
     if request["fields"] != "title" {
         return Err(Error::not_emulated("changing a tab's properties other than its title"));
     }
@@ -88,7 +90,7 @@ pub fn delete_margin(document: &mut Document, request: &Value, role: Role) -> Re
     tab.segments
         .remove(position.ok_or_else(|| Error::bad_request(format!("Segment with ID {id} was not found.")))?);
     if tab.shared.document_style[style_key] == id {
-        remove(&mut tab.shared.document_style, style_key);
+        remove(&mut tab.shared.document_style, &[style_key]);
     }
     let body = document.place(&json!({"tabId": request["tabId"]}))?;
     for index in 0..body.segment.units.len() {
@@ -96,7 +98,7 @@ pub fn delete_margin(document: &mut Document, request: &Value, role: Role) -> Re
             && body.props[style][style_key] == id
         {
             body.segment.units[index].kind =
-                Kind::SectionBreak(body.props.change(style, |style| remove(style, style_key)));
+                Kind::SectionBreak(body.props.change(style, |style| remove(style, &[style_key])));
         }
     }
     Ok(())

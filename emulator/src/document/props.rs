@@ -46,10 +46,3 @@ impl Index<Props> for PropsTable {
         &self.values[props.0 as usize]
     }
 }
-
-/// Takes a member out of an object.
-pub fn remove(object: &mut Value, key: &str) {
-    if let Some(members) = object.as_object_mut() {
-        members.shift_remove(key);
-    }
-}

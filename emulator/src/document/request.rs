@@ -11,20 +11,10 @@ pub(crate) fn number(value: &Value) -> Result<usize, Error> {
     usize::try_from(given).map_err(|_| Error::bad_request("Index must be greater than or equal to 0."))
 }
 
-/// A string in a request, likewise.
-pub(crate) fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
 pub(crate) fn object_id(prefix: &str) -> String {
     format!("{prefix}.{}", new_id(12).to_lowercase())
 }
 
 pub(super) fn points(magnitude: usize) -> Value {
     if magnitude == 0 { json!({"unit": "PT"}) } else { json!({"magnitude": magnitude, "unit": "PT"}) }
-}
-
-/// Refuses a request unless `holds`.
-pub(crate) fn require(holds: bool, message: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::bad_request(message)) }
 }

@@ -6,21 +6,13 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::model::{Document, Place};
-use super::props::{Props, remove};
-use super::request::{object_id, require, string};
+use super::props::Props;
+use super::request::object_id;
 use super::segment::Kind;
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::string;
 use crate::mask::Mask;
-
-/// The `fields` of a request, as a mask over `schema`.
-pub fn mask(request: &Value, schema: &str) -> Result<Mask, Error> {
-    let fields = string(&request["fields"]);
-    require(
-        !fields.is_empty(),
-        "At least one field must be listed in 'fields'. (Use '*' to indicate all fields.)",
-    )?;
-    Mask::over("docs", schema, fields)
-}
+use crate::patch::remove;
 
 /// Applies an update mask to an object, which stays an object.
 pub fn update(mask: &Mask, target: &mut Value, source: &Value) {
@@ -29,7 +21,7 @@ pub fn update(mask: &Mask, target: &mut Value, source: &Value) {
 }
 
 pub fn update_text(document: &mut Document, request: &Value) -> Result<(), Error> {
-    let (mask, given) = (mask(request, "TextStyle")?, &request["textStyle"]);
+    let (mask, given) = (Mask::of_request("docs", "TextStyle", request)?, &request["textStyle"]);
     let font = &given["weightedFontFamily"];
     require(font.is_null() || !string(&font["fontFamily"]).is_empty(), "The font family must not be empty.")?;
     require(given["link"]["url"] != "", "Links must include at least one type.")?;
@@ -38,7 +30,7 @@ pub fn update_text(document: &mut Document, request: &Value) -> Result<(), Error
         let had_link = style["link"].is_object();
         update(&mask, style, given);
         if is_newline {
-            remove(style, "link");
+            remove(style, &["link"]);
         }
         let has_link = style["link"].is_object();
         if mask.includes("link") && (had_link || has_link) {
@@ -47,7 +39,7 @@ pub fn update_text(document: &mut Document, request: &Value) -> Result<(), Error
                 match (mask.includes(key), has_link) {
                     (true, _) => {}
                     (false, true) => style[key] = look,
-                    (false, false) => remove(style, key),
+                    (false, false) => remove(style, &[key]),
                 }
             }
         }
@@ -87,7 +79,7 @@ impl Place<'_> {
 }
 
 pub fn update_paragraphs(document: &mut Document, request: &Value) -> Result<(), Error> {
-    let (mask, given) = (mask(request, "ParagraphStyle")?, &request["paragraphStyle"]);
+    let (mask, given) = (Mask::of_request("docs", "ParagraphStyle", request)?, &request["paragraphStyle"]);
     for side in ["borderTop", "borderBottom", "borderLeft", "borderRight", "borderBetween"] {
         let whole =
             ["color", "width", "padding", "dashStyle"].iter().all(|part| !given[side][part].is_null());
@@ -125,7 +117,7 @@ pub fn settle_paragraph(style: &mut Value, id: Value) {
         }
     }
     if style["namedStyleType"] == "NORMAL_TEXT" {
-        remove(style, "headingId");
+        remove(style, &["headingId"]);
     } else {
         style["headingId"] = if id.is_null() { object_id("h").into() } else { id };
     }
@@ -133,7 +125,7 @@ pub fn settle_paragraph(style: &mut Value, id: Value) {
 
 /// Changes each section that the range overlaps.
 pub fn update_sections(document: &mut Document, request: &Value) -> Result<(), Error> {
-    let mask = mask(request, "SectionStyle")?;
+    let mask = Mask::of_request("docs", "SectionStyle", request)?;
     let (place, range) = document.span(&request["range"])?;
     require(place.segment.id.is_empty(), "Section styles can only be set in the body.")?;
     for index in (0..range.end).rev() {
@@ -153,7 +145,7 @@ pub fn update_sections(document: &mut Document, request: &Value) -> Result<(), E
 }
 
 pub fn update_named(document: &mut Document, request: &Value) -> Result<(), Error> {
-    let (all, given) = (mask(request, "NamedStyle")?, &request["namedStyle"]);
+    let (all, given) = (Mask::of_request("docs", "NamedStyle", request)?, &request["namedStyle"]);
     require(all.includes("namedStyleType"), "The fields must include named_style_type.")?;
     // Beside `textStyle.bold`, `textStyle` only leads to that field. Alone, it stands for all of them.
     let fields: Vec<&str> = string(&request["fields"]).split(',').map(str::trim).collect();
@@ -167,7 +159,7 @@ pub fn update_named(document: &mut Document, request: &Value) -> Result<(), Erro
 }
 
 pub fn update_document(document: &mut Document, request: &Value) -> Result<(), Error> {
-    let mask = mask(request, "DocumentStyle")?;
+    let mask = Mask::of_request("docs", "DocumentStyle", request)?;
     let style = &mut document.tab(&request["tabId"])?.shared.document_style;
     let is_read_only = |key: &str| key.ends_with("HeaderId") || key.ends_with("FooterId");
     let mut changed = style.clone();

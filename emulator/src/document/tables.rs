@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 
 use super::model::{Document, Place, normal_paragraph};
 use super::props::{Props, PropsTable};
-use super::request::{number, points, require};
+use super::request::{number, points};
 use super::segment::{Kind, Role, Segment, Unit};
 use super::{lines, style};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::mask::Mask;
 
 /// Where a cell is, from its own unit to the end of its last paragraph.
 #[derive(Clone)]
@@ -278,7 +279,7 @@ const BORDERS: [(&str, [isize; 2], &str); 4] = [
 ];
 
 pub fn update_cells(document: &mut Document, request: &Value) -> Result<(), Error> {
-    let (mask, given) = (style::mask(request, "TableCellStyle")?, &request["tableCellStyle"]);
+    let (mask, given) = (Mask::of_request("docs", "TableCellStyle", request)?, &request["tableCellStyle"]);
     let (mut grid, block) = if request["tableRange"].is_null() {
         let grid = Grid::open(document, &request["tableStartLocation"])?;
         let whole = grid.whole();

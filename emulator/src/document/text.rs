@@ -6,10 +6,12 @@ use regex_lite::RegexBuilder;
 use serde_json::{Value, json};
 
 use super::model::{Document, Place, section};
-use super::props::{Props, remove};
-use super::request::{object_id, require, string};
+use super::props::Props;
+use super::request::object_id;
 use super::segment::{Kind, Role, Unit};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::string;
+use crate::patch::remove;
 
 impl Place<'_> {
     /// Inserts text with the style of what precedes it in its paragraph, else of what follows.
@@ -48,7 +50,7 @@ impl Place<'_> {
                 .change(paragraph, |copy| copy["paragraphStyle"]["headingId"] = object_id("h").into());
         }
         if self.props[model.text_style]["link"].is_object() {
-            model.text_style = self.props.change(model.text_style, |style| remove(style, "link"));
+            model.text_style = self.props.change(model.text_style, |style| remove(style, &["link"]));
         }
         Unit { kind: Kind::Newline(paragraph), ..model }
     }
@@ -61,7 +63,7 @@ impl Place<'_> {
     fn require_open_body(&self, at: usize, what: &str) -> Result<(), Error> {
         require(
             self.segment.role == Role::Body && !self.segment.units[at].in_table,
-            &format!("{what} cannot be inserted inside a table, equation, footnote, header or footer."),
+            format!("{what} cannot be inserted inside a table, equation, footnote, header or footer."),
         )
     }
 
@@ -177,7 +179,7 @@ pub fn insert_chip(document: &mut Document, kind: &str, request: &Value) -> Resu
         _ => ("dateElement", "dateId", "dateElementProperties"),
     };
     let mut properties = request[properties_key].clone();
-    require(properties.is_object(), &format!("{properties_key} must be set."))?;
+    require(properties.is_object(), format!("{properties_key} must be set."))?;
     if let Ok(time) = string(&properties["timestamp"]).parse::<jiff::Timestamp>() {
         properties["displayText"] = time.strftime("%b %-d, %Y").to_string().into();
     }

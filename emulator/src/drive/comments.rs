@@ -90,7 +90,7 @@ pub(super) fn reply(drive: &mut Drive, call: &Call) -> Result<Reply, Error> {
     let subtype = match (action, text(call)) {
         (Some("resolve"), _) => "RESOLVED",
         (Some("reopen"), _) => "REOPENED",
-        (Some(_), _) => return Err(Error::new(400, "invalid", "Invalid value for action.")),
+        (Some(_), _) => return Err(Error::invalid("Invalid value for action.")),
         (None, Some(_)) => "REPLY_ADDED",
         (None, None) => return Err(Error::new(400, "required", "A reply needs content or an action.")),
     };

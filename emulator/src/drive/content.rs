@@ -5,12 +5,12 @@ use super::mime_types::{DOC, FOLDER, FORM, SHEET, SLIDES};
 use super::store::{Content, Drive, File};
 use crate::blob::Blob;
 use crate::call::{Call, Media, Reply};
-use crate::document::export::pdf;
 use crate::document::model::Document;
 use crate::error::Error;
 use crate::form::Form;
 use crate::presentation::deck::Deck;
 use crate::spreadsheet::book::Spreadsheet;
+use crate::text_files::pdf;
 
 const DOCX: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
 const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";

@@ -75,7 +75,7 @@ fn parse(call: &Call, trial: impl Fn(&Term) -> Option<bool>) -> Result<Query, Er
 }
 
 fn invalid(parameter: &str) -> Error {
-    Error::new(400, "invalid", "Invalid Value").at(parameter)
+    Error::invalid("Invalid Value").at(parameter)
 }
 
 fn corpora<'a>(drive: &Drive, call: &'a Call) -> Result<&'a str, Error> {

@@ -76,13 +76,13 @@ pub(super) fn create(drive: &mut Drive, call: &Call) -> Result<Reply, Error> {
         "user" | "group" => text("emailAddress")?,
         "domain" => text("domain")?,
         "anyone" => "",
-        _ => return Err(Error::new(400, "invalid", "The specified permission type is invalid.")),
+        _ => return Err(Error::invalid("The specified permission type is invalid.")),
     };
     let personal = matches!(kind, "user" | "group");
     if personal && !grantee.contains('@') {
         let message =
             "The specified emailAddress is invalid or not applicable for the given permission type.";
-        return Err(Error::new(400, "invalid", message));
+        return Err(Error::invalid(message));
     }
     let grant = Grant {
         kind: kind.to_owned(),
@@ -123,7 +123,7 @@ pub(super) fn delete(drive: &mut Drive, call: &Call) -> Result<Reply, Error> {
 
 fn role(name: &str) -> Result<Role, Error> {
     serde_json::from_value(json!(name))
-        .map_err(|_| Error::new(400, "invalid", "The specified permission role is invalid."))
+        .map_err(|_| Error::invalid("The specified permission role is invalid."))
 }
 
 /// Only an organizer changes a shared drive's members.

@@ -11,7 +11,7 @@ pub(super) fn require_fields(call: &Call) -> Result<(), Error> {
 
 /// A time in a request's body, if it has one under `key`.
 pub(super) fn body_time(call: &Call, key: &str) -> Result<Option<jiff::Timestamp>, Error> {
-    let invalid = |_| Error::new(400, "invalid", format!("Invalid value for {key}."));
+    let invalid = |_| Error::invalid(format!("Invalid value for {key}."));
     call.body[key].as_str().map(|text| text.parse().map_err(invalid)).transpose()
 }
 

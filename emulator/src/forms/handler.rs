@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use crate::call::{Call, Reply};
 use crate::drive::{Content, Drive, Role};
-use crate::error::Error;
-use crate::form::{Form, check_line, list, require};
+use crate::error::{Error, require};
+use crate::form::{Form, check_line};
+use crate::json::{items, only_member};
 use crate::stamps::{new_id, rfc3339};
 
 /// Answers a call to this service.
@@ -43,13 +44,13 @@ pub fn respond(drive: &mut Drive, form_id: &str, time: Timestamp, email: &str, a
 }
 
 fn open<'a>(drive: &'a mut Drive, id: &str, role: Role) -> Result<&'a mut Form, Error> {
-    let file = drive.file(id).map_err(|_| Error::not_found("Requested entity was not found."))?;
+    let file = drive.file(id).map_err(|_| Error::no_such_entity())?;
     if !drive.may(file, role) {
-        return Err(Error::new(403, "forbidden", "The caller does not have permission"));
+        return Err(Error::no_permission());
     }
     match &mut drive.file_mut(id)?.content {
         Content::Form(form) => Ok(form),
-        _ => Err(Error::not_found("Requested entity was not found.")),
+        _ => Err(Error::no_such_entity()),
     }
 }
 
@@ -108,15 +109,15 @@ fn update(drive: &mut Drive, id: &str, body: &Value) -> Result<Value, Error> {
     if !is_current("targetRevisionId") {
         return Err(Error::not_emulated("merging with a collaborator's changes"));
     }
-    require(!list(&body["requests"]).is_empty(), "Must specify at least one request.")?;
+    require(!items(&body["requests"]).is_empty(), "Must specify at least one request.")?;
     let (mut draft, mut replies) = (stored.clone(), Vec::new());
-    for (position, request) in list(&body["requests"]).iter().enumerate() {
-        let only = request.as_object().filter(|kinds| kinds.len() == 1).and_then(|kinds| kinds.iter().next());
-        let only = only.ok_or_else(|| Error::bad_request("Exactly one kind of request must be set."));
-        replies.push(only.and_then(|(kind, edit)| draft.edit(kind, edit)).map_err(|mut error| {
-            error.message = format!("Invalid requests[{position}]: {}", error.message);
-            error
-        })?);
+    for (position, request) in items(&body["requests"]).iter().enumerate() {
+        let only = only_member(request)
+            .ok_or_else(|| Error::bad_request("Exactly one kind of request must be set."));
+        replies.push(
+            only.and_then(|(kind, edit)| draft.edit(kind, edit))
+                .map_err(|error| error.context(&format!("Invalid requests[{position}]")))?,
+        );
     }
     draft.revision += 1;
     let mut answer = json!({"replies": replies, "writeControl": {"requiredRevisionId": revision(&draft)}});

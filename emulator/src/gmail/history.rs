@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::mailbox::Mailbox;
-use super::request::{invalid, missing};
+use super::request::invalid;
 use crate::call::Call;
 use crate::error::Error;
 
@@ -17,7 +17,7 @@ impl Mailbox {
     pub(super) fn list_history(&self, call: &Call) -> Result<Value, Error> {
         let start = call.number("startHistoryId").ok_or_else(|| invalid("Missing startHistoryId."))? as u64;
         if start < self.oldest_history {
-            return Err(missing());
+            return Err(Error::no_such_entity());
         }
         let types = call.repeated("historyTypes");
         if types.is_empty()

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::mailbox::Mailbox;
 use super::message::count_threads;
-use super::request::{check_id, invalid, missing, strings};
+use super::request::{check_id, invalid, strings};
 use crate::call::Call;
 use crate::error::Error;
 
@@ -148,7 +148,7 @@ impl Mailbox {
     }
 
     fn position(&self, id: &str) -> Result<usize, Error> {
-        self.labels.iter().position(|label| label["id"] == id).ok_or_else(missing)
+        self.labels.iter().position(|label| label["id"] == id).ok_or_else(Error::no_such_entity)
     }
 
     fn user_position(&self, id: &str, refusal: &str) -> Result<usize, Error> {

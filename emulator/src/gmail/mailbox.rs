@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::message::{self, Message};
-use super::request::{check_id, missing};
+use super::request::check_id;
 use crate::error::Error;
 
 const SYSTEM: &str = "CHAT SENT INBOX IMPORTANT TRASH DRAFT SPAM CATEGORY_FORUMS CATEGORY_UPDATES \
@@ -61,12 +61,15 @@ impl Mailbox {
     /// A message by its id.
     pub fn message(&self, id: &str) -> Result<&Message, Error> {
         check_id(id)?;
-        self.messages.iter().find(|message| message.id == id).ok_or_else(missing)
+        self.messages.iter().find(|message| message.id == id).ok_or_else(Error::no_such_entity)
     }
 
     /// The message that a draft holds.
     pub fn draft(&self, id: &str) -> Result<&Message, Error> {
-        self.messages.iter().find(|message| message.draft_id.as_deref() == Some(id)).ok_or_else(missing)
+        self.messages
+            .iter()
+            .find(|message| message.draft_id.as_deref() == Some(id))
+            .ok_or_else(Error::no_such_entity)
     }
 
     /// A thread's messages, oldest first.
@@ -74,7 +77,7 @@ impl Mailbox {
         check_id(id)?;
         let mut messages: Vec<_> = self.messages.iter().filter(|message| message.thread_id == id).collect();
         messages.sort_by_key(|message| message.time);
-        if messages.is_empty() { Err(missing()) } else { Ok(messages) }
+        if messages.is_empty() { Err(Error::no_such_entity()) } else { Ok(messages) }
     }
 
     pub(super) fn new_message(

@@ -12,10 +12,6 @@ pub(super) fn invalid(message: impl Into<String>) -> Error {
     Error::new(400, "invalidArgument", message)
 }
 
-pub(super) fn missing() -> Error {
-    Error::not_found("Requested entity was not found.")
-}
-
 /// The strings in a JSON list that may be absent.
 pub(super) fn strings(list: &Value) -> Vec<&str> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str).collect()

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::mailbox::{Mailbox, Settings};
-use super::request::{invalid, missing, strings};
+use super::request::{invalid, strings};
 use crate::call::Call;
 use crate::error::Error;
 
@@ -40,7 +40,10 @@ impl Settings {
     }
 
     fn filter_position(&self, call: &Call) -> Result<usize, Error> {
-        self.filters.iter().position(|filter| filter["id"] == call.required("id")).ok_or_else(missing)
+        self.filters
+            .iter()
+            .position(|filter| filter["id"] == call.required("id"))
+            .ok_or_else(Error::no_such_entity)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::scopes::{all_scopes, full_scope};
 use crate::state::{Access, State};
 
 const JWT_BEARER: &str = "urn:ietf:params:oauth:grant-type:jwt-bearer";
+const TOKEN_SECONDS: i64 = 3599;
 const TOLERATED_SKEW_SECONDS: i64 = 300;
 
 pub(super) fn grant(state: &mut State, request: &Request) -> Outcome {
@@ -43,10 +44,9 @@ fn authenticate_client(state: &State, request: &Request) -> Result<String, Refus
 }
 
 fn access_token(state: &mut State, email: &str, scopes: Vec<String>) -> Value {
-    let seconds = state.oauth.token_seconds.unwrap_or(3599);
-    let expires = Timestamp::now() + SignedDuration::from_secs(seconds);
+    let expires = Timestamp::now() + SignedDuration::from_secs(TOKEN_SECONDS);
     let token = state.issue(Access { email: email.to_owned(), scopes, expires });
-    json!({"access_token": token, "expires_in": seconds, "token_type": "Bearer"})
+    json!({"access_token": token, "expires_in": TOKEN_SECONDS, "token_type": "Bearer"})
 }
 
 fn user_tokens(state: &mut State, grant: &Grant, nonce: Option<&str>) -> Value {

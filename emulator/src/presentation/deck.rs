@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::text::Text;
-use crate::document::request::{number, require, string};
-use crate::error::Error;
+use crate::document::request::number;
+use crate::error::{Error, require};
+use crate::json::{items, string};
 use crate::stamps::new_id;
 
 /// A placeholder's type, and its left, top, width and height in points.
@@ -37,10 +38,6 @@ pub struct Deck {
 
 pub(crate) fn emu(magnitude: impl Into<Value>) -> Value {
     json!({"magnitude": magnitude.into(), "unit": "EMU"})
-}
-
-pub(crate) fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 fn layout(place: usize, name: &str, holders: &[Holder]) -> Value {
@@ -105,7 +102,7 @@ pub(crate) fn slide_from(id: &str, layout: &Value, ids: &[String]) -> Value {
     let notes = format!("notes_{}", new_id(10));
     json!({
         "objectId": id,
-        "pageElements": list(&layout["pageElements"]).iter().zip(ids).map(inherit).collect::<Value>(),
+        "pageElements": items(&layout["pageElements"]).iter().zip(ids).map(inherit).collect::<Value>(),
         "slideProperties": {
             "layoutObjectId": layout["objectId"],
             "masterObjectId": layout["layoutProperties"]["masterObjectId"],
@@ -132,11 +129,11 @@ impl Deck {
             && !id.starts_with(['-', ':']);
         require(
             is_valid && (5..=50).contains(&id.len()),
-            &format!("The object ID ({id}) is not valid: its length should be from 5 to 50."),
+            format!("The object ID ({id}) is not valid: its length should be from 5 to 50."),
         )?;
         require(
             self.object(chosen).is_err(),
-            &format!("The object ID ({id}) should be unique among all pages and page elements."),
+            format!("The object ID ({id}) should be unique among all pages and page elements."),
         )?;
         self.texts.retain(|(owner, ..), _| owner != id);
         Ok(id.to_owned())
@@ -152,7 +149,7 @@ impl Deck {
         } else {
             &object["table"]["tableRows"][row]["tableCells"][column]
         };
-        require(holder.is_object(), &format!("The object ({id}) does not allow text editing."))?;
+        require(holder.is_object(), format!("The object ({id}) does not allow text editing."))?;
         Ok(self.texts.entry((id.to_owned(), row, column)).or_default())
     }
 

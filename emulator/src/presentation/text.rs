@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::document::request::{number, require, string};
-use crate::error::Error;
+use crate::document::request::number;
+use crate::error::{Error, require};
+use crate::json::string;
 use crate::mask::Mask;
 use crate::stamps::new_id;
 
@@ -45,7 +46,7 @@ impl Text {
             self.0.drain(range);
             return Ok(());
         }
-        require(self.0.len() > 1, &format!("The object ({}) has no text.", string(&request["objectId"])))?;
+        require(self.0.len() > 1, format!("The object ({}) has no text.", string(&request["objectId"])))?;
         let range = self.range(&request["textRange"], self.0.len())?;
         let fields = string(&request["fields"]);
         require(!kind.starts_with("update") || !fields.is_empty(), "At least one field must be specified.")?;
@@ -79,7 +80,7 @@ impl Text {
             "FROM_START_INDEX" => (number(&range["startIndex"])?, length),
             _ => (0, length),
         };
-        require(start < end, &format!("The startIndex ({start}) must be less than the endIndex ({end})."))?;
+        require(start < end, format!("The startIndex ({start}) must be less than the endIndex ({end})."))?;
         let message =
             format!("The end index ({end}) should not be greater than the existing text length ({length}).");
         require(end <= length, &message)?;

@@ -4,27 +4,25 @@ use serde_json::{Value, json};
 
 use super::{comments, dimensions, filter, groups, paste, ranges, render, rules, tabs};
 use crate::call::Call;
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::{items, only_member, string};
+use crate::mask::Mask;
 use crate::spreadsheet::book::Spreadsheet;
-use crate::spreadsheet::request::{list, require, string, update_mask};
 
 pub fn apply(book: &mut Spreadsheet, id: &str, call: &Call) -> Result<Value, Error> {
-    let requests = list(&call.body["requests"]);
+    let requests = items(&call.body["requests"]);
     require(!requests.is_empty(), "Must specify at least one request.")?;
     let mut replies = Vec::new();
     for (position, request) in requests.iter().enumerate() {
         let place = format!("Invalid requests[{position}]");
-        let mut kinds = request.as_object().into_iter().flatten();
-        let (Some((kind, request)), None) = (kinds.next(), kinds.next()) else {
+        let Some((kind, request)) = only_member(request) else {
             return Err(Error::bad_request(format!("{place}: Exactly one kind of request must be set.")));
         };
         let reply = run(book, kind, request).and_then(|reply| book.check_size().map(|()| reply));
         replies.push(match reply {
             Ok(Value::Null) => json!({}),
             Ok(reply) => json!({kind: reply}),
-            Err(error) => {
-                return Err(Error { message: format!("{place}.{kind}: {}", error.message), ..error });
-            }
+            Err(error) => return Err(error.context(&format!("{place}.{kind}"))),
         });
     }
     let mut answer = json!({"replies": replies});
@@ -32,7 +30,7 @@ pub fn apply(book: &mut Spreadsheet, id: &str, call: &Call) -> Result<Value, Err
         answer["commentUpdateState"] = "ALL_SAVED".into();
     }
     if call.body["includeSpreadsheetInResponse"] == true {
-        let ranges: Vec<&str> = list(&call.body["responseRanges"]).iter().map(string).collect();
+        let ranges: Vec<&str> = items(&call.body["responseRanges"]).iter().map(string).collect();
         let flag = call.body["responseIncludeGridData"] == true;
         let with_cells = render::wants_cells(call, Some("updatedSpreadsheet"), flag);
         answer["updatedSpreadsheet"] = render::spreadsheet(book, id, &ranges, with_cells, false)?;
@@ -77,7 +75,7 @@ fn run(book: &mut Spreadsheet, kind: &str, request: &Value) -> Result<Value, Err
         "updateNamedRange" => rules::update_named_range(book, request)?,
         "updateSheetProperties" => tabs::update(book, request)?,
         "updateSpreadsheetProperties" => {
-            update_mask(request, "SpreadsheetProperties")?
+            Mask::of_request("sheets", "SpreadsheetProperties", request)?
                 .update(&mut book.properties, &request["properties"]);
         }
         other => return Err(Error::not_emulated(other)),

@@ -3,13 +3,14 @@
 use serde_json::{Value, json};
 
 use crate::drive::{Drive, comments};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::{items, string};
 use crate::local::local_call;
 use crate::patch;
 use crate::spreadsheet::area::Area;
 use crate::spreadsheet::book::Spreadsheet;
 use crate::spreadsheet::formula::Calculator;
-use crate::spreadsheet::request::{list, list_mut, require, string};
+use crate::spreadsheet::request::list_mut;
 use crate::stamps::{new_id, now, rfc3339};
 
 const MAX_BYTES: usize = 2048;
@@ -43,7 +44,7 @@ pub fn insert(book: &mut Spreadsheet, request: &Value) -> Result<Value, Error> {
 
 /// Drive lists the comments that a batch inserted, under the same ids.
 pub fn show_in_drive(drive: &mut Drive, id: &str, replies: &Value) -> Result<(), Error> {
-    for thread in list(replies).iter().filter_map(|reply| reply["insertComment"].get("commentThread")) {
+    for thread in items(replies).iter().filter_map(|reply| reply["insertComment"].get("commentThread")) {
         let mut body = json!({"content": thread["headPost"]["content"], "anchor": thread["anchorId"]});
         if let Some(quote) = thread.get("plainTextQuote") {
             body["quotedFileContent"] = json!({"mimeType": "text/html", "value": quote});

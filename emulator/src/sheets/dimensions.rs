@@ -6,14 +6,16 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::references;
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::{items, string};
+use crate::mask::Mask;
 use crate::patch;
 use crate::spreadsheet::area::{Area, END_KEYS, START_KEYS};
 use crate::spreadsheet::book::{COLUMNS, FROZEN_KEYS, ROWS, Spreadsheet, reach};
 use crate::spreadsheet::cell::Cell;
 use crate::spreadsheet::entry::Entry;
 use crate::spreadsheet::formula::Calculator;
-use crate::spreadsheet::request::{index, list, list_mut, require, string, update_mask};
+use crate::spreadsheet::request::{index, list_mut};
 
 const NAMES: [&str; 2] = ["row", "column"];
 
@@ -178,7 +180,7 @@ fn shift(book: &mut Spreadsheet, position: usize, axis: usize, moved: impl Fn(us
     for sheet in &mut book.sheets {
         each_range(&mut sheet.parts, &mut follow);
         list_mut(&mut sheet.parts, "merges").retain(|merge| cells(merge) > 1);
-        list_mut(&mut sheet.parts, "conditionalFormats").retain(|rule| !list(&rule["ranges"]).is_empty());
+        list_mut(&mut sheet.parts, "conditionalFormats").retain(|rule| !items(&rule["ranges"]).is_empty());
         list_mut(&mut sheet.parts, "protectedRanges").retain(|protection| cells(&protection["range"]) > 0);
         if cells(&sheet.parts["basicFilter"]["range"]) == 0 {
             patch::remove(&mut sheet.parts, &["basicFilter"]);
@@ -201,7 +203,7 @@ pub fn each_range(value: &mut Value, keep: &mut dyn FnMut(&mut Value) -> bool) -
 }
 
 pub fn update(book: &mut Spreadsheet, request: &Value) -> Result<(), Error> {
-    let mask = update_mask(request, "DimensionProperties")?;
+    let mask = Mask::of_request("sheets", "DimensionProperties", request)?;
     let (sheet, axis, span) = existing(book, &request["range"], "update")?;
     index(&request["properties"]["pixelSize"])?;
     for line in span {

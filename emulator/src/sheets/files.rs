@@ -4,18 +4,14 @@ use serde_json::Value;
 
 use crate::drive::{Content, Drive, Role};
 use crate::error::Error;
+use crate::json::string;
 use crate::spreadsheet::book::Spreadsheet;
-use crate::spreadsheet::request::string;
 
 /// A copy of the spreadsheet, which shares its rows with the stored one until they change.
 pub(super) fn open(drive: &Drive, id: &str) -> Result<Spreadsheet, Error> {
-    let file = drive.file(id).map_err(|_| Error::not_found("Requested entity was not found."))?;
+    let file = drive.file(id).map_err(|_| Error::no_such_entity())?;
     let Content::Sheet(stored) = &file.content else {
-        return Err(Error::new(
-            400,
-            "failedPrecondition",
-            "This operation is not supported for this document",
-        ));
+        return Err(Error::wrong_file_type());
     };
     permit(drive, id, Role::Reader)?;
     let mut book = stored.clone();
@@ -42,5 +38,5 @@ pub(super) fn edit(
 
 fn permit(drive: &Drive, id: &str, role: Role) -> Result<(), Error> {
     let allowed = drive.may(drive.file(id)?, role);
-    allowed.then_some(()).ok_or_else(|| Error::new(403, "forbidden", "The caller does not have permission"))
+    allowed.then_some(()).ok_or_else(Error::no_permission)
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::error::Error;
+use crate::json::{items, string};
 use crate::patch;
 use crate::spreadsheet::book::{ROWS, Spreadsheet};
 use crate::spreadsheet::entry::Entry;
 use crate::spreadsheet::formula::Calculator;
-use crate::spreadsheet::request::{list, string};
 
 pub fn set(book: &mut Spreadsheet, filter: &Value) -> Result<(), Error> {
     let (area, mut filter) = (book.area(&filter["range"])?, filter.clone());
@@ -30,7 +30,7 @@ pub fn hidden_rows(book: &Spreadsheet, sheet: usize) -> BTreeSet<usize> {
     let Some(area) = filter.get("range").and_then(|range| book.area(range).ok()) else {
         return BTreeSet::new();
     };
-    let specs = list(&filter["filterSpecs"]).iter();
+    let specs = items(&filter["filterSpecs"]).iter();
     let specs =
         specs.map(|spec| (spec["columnIndex"].as_u64().unwrap_or(0) as usize, &spec["filterCriteria"]));
     let older = filter["criteria"].as_object().into_iter().flatten();
@@ -41,7 +41,7 @@ pub fn hidden_rows(book: &Spreadsheet, sheet: usize) -> BTreeSet<usize> {
         criteria.iter().any(|&(column, criteria)| {
             let (value, shown) =
                 (calculator.value(sheet, *row, column), calculator.shown(sheet, *row, column));
-            list(&criteria["hiddenValues"]).iter().any(|hidden| *hidden == shown)
+            items(&criteria["hiddenValues"]).iter().any(|hidden| *hidden == shown)
                 || !meets(&criteria["condition"], &value, &shown)
         })
     };

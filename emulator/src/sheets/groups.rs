@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::dimensions;
 use crate::error::Error;
+use crate::json::items;
 use crate::patch;
 use crate::spreadsheet::book::Spreadsheet;
-use crate::spreadsheet::request::list;
 
 const KEYS: [&str; 2] = ["rowGroups", "columnGroups"];
 const CONTROL_KEYS: [&str; 2] = ["rowGroupControlAfter", "columnGroupControlAfter"];
@@ -16,7 +16,7 @@ pub fn deepen(book: &mut Spreadsheet, range: &Value, step: isize) -> Result<Valu
     let (position, axis, span) = dimensions::existing(book, range, "group")?;
     let sheet = &mut book.sheets[position];
     let mut depths = vec![0_usize; sheet.count(axis)];
-    for group in list(&sheet.parts[KEYS[axis]]) {
+    for group in items(&sheet.parts[KEYS[axis]]) {
         let [start, end] =
             ["startIndex", "endIndex"].map(|key| group["range"][key].as_u64().unwrap_or(0) as usize);
         for depth in depths.iter_mut().take(end).skip(start) {

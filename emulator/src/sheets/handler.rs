@@ -7,9 +7,9 @@ use super::{batch, comments, render, tabs, values};
 use crate::call::{Call, Reply};
 use crate::drive::{Content, Drive};
 use crate::error::Error;
+use crate::json::items;
 use crate::patch::merge;
 use crate::spreadsheet::book::Spreadsheet;
-use crate::spreadsheet::request::list;
 
 /// Answers a call to this service.
 pub fn handle(drive: &mut Drive, call: &Call) -> Result<Reply, Error> {
@@ -43,10 +43,10 @@ pub fn handle(drive: &mut Drive, call: &Call) -> Result<Reply, Error> {
 fn create(drive: &mut Drive, body: &Value) -> Result<Value, Error> {
     let mut book = Spreadsheet::new();
     merge(&mut book.properties, &body["properties"].as_object().cloned().unwrap_or_default().into());
-    if !list(&body["sheets"]).is_empty() {
+    if !items(&body["sheets"]).is_empty() {
         book.sheets.clear();
     }
-    for sheet in list(&body["sheets"]) {
+    for sheet in items(&body["sheets"]) {
         if !sheet["data"].is_null() {
             return Err(Error::not_emulated("creating a spreadsheet with cells"));
         }

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::references;
 use crate::error::Error;
+use crate::json::string;
 use crate::spreadsheet::area::Area;
 use crate::spreadsheet::book::{COLUMNS, ROWS, Spreadsheet};
 use crate::spreadsheet::cell::Cell;
 use crate::spreadsheet::formula::Calculator;
-use crate::spreadsheet::request::string;
 
 /// The source repeats over a destination that is a multiple of it, and is never cut to a smaller one.
 pub fn copy(book: &mut Spreadsheet, request: &Value) -> Result<(), Error> {

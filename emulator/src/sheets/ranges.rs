@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use serde_json::{Value, json};
 
 use super::{colors, references};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::{items, string};
 use crate::mask::Mask;
 use crate::patch;
 use crate::spreadsheet::area::Area;
@@ -13,7 +14,7 @@ use crate::spreadsheet::book::{COLUMNS, ROWS, Spreadsheet};
 use crate::spreadsheet::cell::Cell;
 use crate::spreadsheet::entry::Entry;
 use crate::spreadsheet::formula::Calculator;
-use crate::spreadsheet::request::{index, list, list_mut, require, string, update_mask};
+use crate::spreadsheet::request::{index, list_mut};
 
 fn apply(cell: &mut Cell, mask: &Mask, source: &Value) -> Result<(), Error> {
     let mut data = cell.data();
@@ -27,7 +28,7 @@ fn apply(cell: &mut Cell, mask: &Mask, source: &Value) -> Result<(), Error> {
 }
 
 pub fn repeat(book: &mut Spreadsheet, request: &Value) -> Result<(), Error> {
-    let (mask, area) = (update_mask(request, "CellData")?, book.area(&request["range"])?);
+    let (mask, area) = (Mask::of_request("sheets", "CellData", request)?, book.area(&request["range"])?);
     let sheet = &mut book.sheets[area.sheet];
     for (row, column) in area.cells() {
         let cell = sheet.cell_mut(row, column);
@@ -41,17 +42,17 @@ pub fn repeat(book: &mut Spreadsheet, request: &Value) -> Result<(), Error> {
 
 /// Unlike a write of values, this never grows the grid.
 pub fn update(book: &mut Spreadsheet, request: &Value) -> Result<(), Error> {
-    let (mask, start) = (update_mask(request, "CellData")?, &request["start"]);
+    let (mask, start) = (Mask::of_request("sheets", "CellData", request)?, &request["start"]);
     require(start.is_null() != request["range"].is_null(), "Exactly one of start and range must be set.")?;
     let area = if start.is_null() { book.area(&request["range"])? } else { book.onward_from(start)? };
-    let (sheet, rows) = (&mut book.sheets[area.sheet], list(&request["rows"]));
+    let (sheet, rows) = (&mut book.sheets[area.sheet], items(&request["rows"]));
     if start.is_null() {
         for (row, column) in sheet.stored(&area) {
             apply(sheet.cell_mut(row, column), &mask, &json!({}))?;
         }
     }
     for (row, cells) in (area.start[ROWS]..).zip(rows) {
-        for (column, source) in (area.start[COLUMNS]..).zip(list(&cells["values"])) {
+        for (column, source) in (area.start[COLUMNS]..).zip(items(&cells["values"])) {
             let inside = row < area.end[ROWS] && column < area.end[COLUMNS];
             require(
                 inside,
@@ -113,7 +114,7 @@ pub fn merge(book: &mut Spreadsheet, request: &Value) -> Result<(), Error> {
 }
 
 fn merges(book: &Spreadsheet, sheet: usize) -> Result<Vec<Area>, Error> {
-    list(&book.sheets[sheet].parts["merges"]).iter().map(|range| book.unclipped(range)).collect()
+    items(&book.sheets[sheet].parts["merges"]).iter().map(|range| book.unclipped(range)).collect()
 }
 
 pub fn unmerge(book: &mut Spreadsheet, area: Area) -> Result<(), Error> {
@@ -134,7 +135,7 @@ pub fn sort(book: &mut Spreadsheet, request: &Value) -> Result<(), Error> {
         "You can't sort a range containing vertical merges.",
     )?;
     let mut keys = Vec::new();
-    for spec in list(&request["sortSpecs"]) {
+    for spec in items(&request["sortSpecs"]) {
         let column = index(&spec["dimensionIndex"])?.unwrap_or(0);
         require(area.span(COLUMNS).contains(&column), "The sort column must be within the range.")?;
         keys.push((column, spec["sortOrder"] == "DESCENDING"));

@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 use super::filter;
 use crate::call::Call;
 use crate::error::Error;
+use crate::json::items;
 use crate::patch;
 use crate::spreadsheet::area::Area;
 use crate::spreadsheet::book::{COLUMNS, ROWS, Spreadsheet, reach};
 use crate::spreadsheet::cell::Cell;
 use crate::spreadsheet::entry::Entry;
 use crate::spreadsheet::formula::Calculator;
-use crate::spreadsheet::request::list;
 
 /// A field mask overrides the flag. `under` is the member of the answer that holds the spreadsheet.
 pub fn wants_cells(call: &Call, under: Option<&str>, flag: bool) -> bool {
@@ -43,7 +43,7 @@ pub fn filtered(book: &Spreadsheet, id: &str, call: &Call) -> Result<Value, Erro
         (None, Some(range)) => book.unclipped(range),
         _ => Err(Error::not_emulated("a data filter that is not one range")),
     };
-    let areas = list(&call.body["dataFilters"]).iter().map(area).collect::<Result<_, _>>()?;
+    let areas = items(&call.body["dataFilters"]).iter().map(area).collect::<Result<_, _>>()?;
     with_areas(book, id, areas, wants_cells(call, None, call.body["includeGridData"] == true), false)
 }
 
@@ -71,7 +71,7 @@ fn with_areas(
             let is_touched = |merge: &&Value| {
                 book.unclipped(merge).is_ok_and(|merge| own.iter().any(|area| area.overlaps(&merge)))
             };
-            resource["merges"] = list(&sheet.parts["merges"]).iter().filter(is_touched).cloned().collect();
+            resource["merges"] = items(&sheet.parts["merges"]).iter().filter(is_touched).cloned().collect();
         }
         if !with_comments {
             patch::remove(&mut resource, &["commentAnchors"]);
@@ -144,7 +144,7 @@ fn cell_data(cell: &Cell, value: &Entry) -> Value {
     if let Some(entered) = data.get("userEnteredFormat") {
         patch::merge(&mut format, entered);
     }
-    let link = match (&cell.entry, list(&data["textFormatRuns"])) {
+    let link = match (&cell.entry, items(&data["textFormatRuns"])) {
         (Entry::Formula(formula), _) if formula.starts_with("=HYPERLINK(\"") => formula.split('"').nth(1),
         (_, [whole]) if whole["startIndex"].as_u64().unwrap_or(0) == 0 => {
             whole["format"]["link"]["uri"].as_str()

@@ -4,11 +4,13 @@ use serde_json::{Value, json};
 
 use super::filter;
 use super::tabs::random_id;
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::{items, string};
+use crate::mask::Mask;
 use crate::patch;
 use crate::spreadsheet::area::OPEN;
 use crate::spreadsheet::book::{COLUMNS, ROWS, Spreadsheet};
-use crate::spreadsheet::request::{index, list, list_mut, require, string, update_mask};
+use crate::spreadsheet::request::{index, list_mut};
 use crate::stamps::new_id;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +21,7 @@ enum Use {
 
 /// Discovery says for each type where it may be used and how many values it takes.
 fn check_condition(book: &Spreadsheet, condition: &Value, purpose: Use) -> Result<(), Error> {
-    let (kind, values) = (string(&condition["type"]), list(&condition["values"]));
+    let (kind, values) = (string(&condition["type"]), items(&condition["values"]));
     let (only, counts) = match kind {
         "NUMBER_BETWEEN" | "NUMBER_NOT_BETWEEN" => (None, 2..=2),
         "TEXT_STARTS_WITH" | "TEXT_ENDS_WITH" => (Some(Use::Formatting), 1..=1),
@@ -70,7 +72,7 @@ pub fn set_validation(book: &mut Spreadsheet, request: &Value) -> Result<(), Err
 
 pub fn add_format(book: &mut Spreadsheet, request: &Value) -> Result<(), Error> {
     let mut rule = request["rule"].clone();
-    let areas = list(&rule["ranges"]).iter().map(|range| book.area(range)).collect::<Result<Vec<_>, _>>()?;
+    let areas = items(&rule["ranges"]).iter().map(|range| book.area(range)).collect::<Result<Vec<_>, _>>()?;
     let sheet = areas.first().ok_or_else(|| Error::bad_request("A rule needs at least one range."))?.sheet;
     require(areas.iter().all(|area| area.sheet == sheet), "All ranges must be on the same grid.")?;
     match (rule.get("booleanRule"), rule.get("gradientRule")) {
@@ -115,7 +117,7 @@ pub fn add_chart(book: &mut Spreadsheet, chart: &Value) -> Result<Value, Error> 
     let sheet = book.onward_from(&overlay["anchorCell"])?.sheet;
     check_sources(book, &chart["spec"])?;
     let basic = &chart["spec"]["basicChart"];
-    for series in list(&basic["series"]) {
+    for series in items(&basic["series"]) {
         let (axis, is_bar) = (string(&series["targetAxis"]), basic["chartType"] == "BAR");
         require(
             axis.is_empty() || is_bar == (axis == "BOTTOM_AXIS"),
@@ -145,7 +147,7 @@ pub fn delete_chart(book: &mut Spreadsheet, id: &Value) -> Result<(), Error> {
 }
 
 fn check_sources(book: &Spreadsheet, part: &Value) -> Result<(), Error> {
-    for source in list(&part["sourceRange"]["sources"]) {
+    for source in items(&part["sourceRange"]["sources"]) {
         let area = book.area(source)?;
         require(
             area.span(ROWS).len() == 1 || area.span(COLUMNS).len() == 1,
@@ -153,7 +155,7 @@ fn check_sources(book: &Spreadsheet, part: &Value) -> Result<(), Error> {
         )?;
     }
     let members = part.as_object().into_iter().flat_map(|members| members.values());
-    members.chain(list(part)).try_for_each(|inner| check_sources(book, inner))
+    members.chain(items(part)).try_for_each(|inner| check_sources(book, inner))
 }
 
 pub fn add_named_range(book: &mut Spreadsheet, named: &Value) -> Result<Value, Error> {
@@ -177,7 +179,7 @@ fn take_named_range(book: &mut Spreadsheet, id: &Value) -> Result<(usize, Value)
 
 pub fn update_named_range(book: &mut Spreadsheet, request: &Value) -> Result<(), Error> {
     let (position, mut named) = take_named_range(book, &request["namedRange"]["namedRangeId"])?;
-    update_mask(request, "NamedRange")?.update(&mut named, &request["namedRange"]);
+    Mask::of_request("sheets", "NamedRange", request)?.update(&mut named, &request["namedRange"]);
     add_named_range(book, &named)?;
     book.named_ranges[position..].rotate_right(1);
     Ok(())

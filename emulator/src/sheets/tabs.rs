@@ -9,10 +9,12 @@ use super::files::{edit, open};
 use super::{colors, references};
 use crate::call::Call;
 use crate::drive::Drive;
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::string;
+use crate::mask::Mask;
 use crate::patch;
 use crate::spreadsheet::book::{COLUMNS, ROWS, Sheet, Spreadsheet};
-use crate::spreadsheet::request::{index, list_mut, require, string, update_mask};
+use crate::spreadsheet::request::{index, list_mut};
 use crate::stamps::new_id;
 
 pub fn add(book: &mut Spreadsheet, properties: &Value) -> Result<Value, Error> {
@@ -84,7 +86,7 @@ fn insert(book: &mut Spreadsheet, sheet: Sheet, position: Option<usize>) -> Resu
 }
 
 pub fn update(book: &mut Spreadsheet, request: &Value) -> Result<(), Error> {
-    let (mask, given) = (update_mask(request, "SheetProperties")?, &request["properties"]);
+    let (mask, given) = (Mask::of_request("sheets", "SheetProperties", request)?, &request["properties"]);
     let position = book.position(&given["sheetId"])?;
     let properties = &mut book.sheets[position].properties;
     let before = properties.clone();

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::dimensions;
 use crate::call::Call;
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::{items, string};
 use crate::spreadsheet::area::{Area, OPEN, column_name};
 use crate::spreadsheet::book::{COLUMNS, ROWS, Spreadsheet, reach};
 use crate::spreadsheet::entry::Entry;
 use crate::spreadsheet::formula::Calculator;
-use crate::spreadsheet::request::{list, require, string};
 
 /// How values are read. An empty option is the default.
 struct View<'a> {
@@ -80,11 +80,8 @@ pub fn update(book: &mut Spreadsheet, id: &str, call: &Call) -> Result<Value, Er
 
 pub fn batch_update(book: &mut Spreadsheet, id: &str, call: &Call) -> Result<Value, Error> {
     let (mut responses, mut touched) = (Vec::new(), [(); 4].map(|()| BTreeSet::new()));
-    for (position, data) in list(&call.body["data"]).iter().enumerate() {
-        let located = |mut error: Error| {
-            error.message = format!("Invalid data[{position}]: {}", error.message);
-            error
-        };
+    for (position, data) in items(&call.body["data"]).iter().enumerate() {
+        let located = |error: Error| error.context(&format!("Invalid data[{position}]"));
         let area = book.parse(string(&data["range"])).map_err(located)?;
         responses.push(write(book, id, area, data, call).map_err(located)?);
         for ([down, across], _) in placed(data).filter(|(_, value)| !value.is_null()) {
@@ -157,7 +154,7 @@ pub fn clear(book: &mut Spreadsheet, call: &Call) -> Result<Value, Error> {
 }
 
 pub fn batch_clear(book: &mut Spreadsheet, call: &Call) -> Result<Value, Error> {
-    let cleared = list(&call.body["ranges"]).iter().map(|range| empty(book, string(range)));
+    let cleared = items(&call.body["ranges"]).iter().map(|range| empty(book, string(range)));
     Ok(json!({"clearedRanges": cleared.collect::<Result<Vec<_>, _>>()?}))
 }
 
@@ -179,9 +176,9 @@ fn addressed_range(call: &Call) -> Result<&str, Error> {
 /// Each value of a `ValueRange` with its offset in rows and columns.
 fn placed(data: &Value) -> impl Iterator<Item = ([usize; 2], &Value)> {
     let by_columns = data["majorDimension"] == "COLUMNS";
-    list(&data["values"]).iter().enumerate().flat_map(move |(major, line)| {
+    items(&data["values"]).iter().enumerate().flat_map(move |(major, line)| {
         let offset = move |minor| if by_columns { [minor, major] } else { [major, minor] };
-        list(line).iter().enumerate().map(move |(minor, value)| (offset(minor), value))
+        items(line).iter().enumerate().map(move |(minor, value)| (offset(minor), value))
     })
 }
 

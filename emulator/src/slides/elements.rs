@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::docs::images::fetch;
-use crate::document::request::{number, require, string};
+use crate::docs::images::{fetch, unfetchable};
+use crate::document::request::number;
 use crate::drive::Drive;
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::{items, string};
 use crate::mask::Mask;
-use crate::presentation::deck::{Deck, emu, list};
+use crate::presentation::deck::{Deck, emu};
 
 /// A transform in EMU, as scale, shear and translation. What is left out is zero.
 fn matrix(transform: &Value) -> [f64; 6] {
@@ -42,12 +43,7 @@ pub fn create(drive: &Drive, deck: &mut Deck, kind: &str, request: &Value) -> Re
         }
         _ => {
             let url = string(&request["url"]);
-            let pixels = fetch(drive, url).filter(|_| url.len() <= 2048).ok_or_else(|| {
-                Error::bad_request(
-                    "There was a problem retrieving the image. The provided image should be publicly accessible, \
-                     within size limit, and in supported formats.",
-                )
-            })?;
+            let pixels = fetch(drive, url).filter(|_| url.len() <= 2048).ok_or_else(unfetchable)?;
             // The image keeps its shape, in the middle of the size that was asked for.
             let scale = (size[0] / pixels[0]).min(size[1] / pixels[1]);
             for side in 0..2 {
@@ -94,7 +90,7 @@ fn take<'a>(deck: &'a mut Deck, ids: &[Value]) -> Result<(Vec<Value>, &'a mut Ve
 
 pub fn group(deck: &mut Deck, request: &Value) -> Result<String, Error> {
     let id = deck.claim(&request["groupObjectId"])?;
-    let (children, page) = take(deck, list(&request["childrenObjectIds"]))?;
+    let (children, page) = take(deck, items(&request["childrenObjectIds"]))?;
     require(children.len() > 1, "A group needs at least two page elements.")?;
     page.push(
         json!({"objectId": id, "transform": transform(IDENTITY), "elementGroup": {"children": children}}),
@@ -106,13 +102,13 @@ pub fn bring_to_front(deck: &mut Deck, request: &Value) -> Result<(), Error> {
     if request["operation"] != "BRING_TO_FRONT" {
         return Err(Error::not_emulated("this Z-order operation"));
     }
-    let (moved, page) = take(deck, list(&request["pageElementObjectIds"]))?;
+    let (moved, page) = take(deck, items(&request["pageElementObjectIds"]))?;
     page.extend(moved);
     Ok(())
 }
 
 pub fn update(deck: &mut Deck, kind: &str, request: &Value) -> Result<(), Error> {
-    let indices = |key: &str| list(&request[key]).iter().map(Value::to_string).collect::<Vec<_>>();
+    let indices = |key: &str| items(&request[key]).iter().map(Value::to_string).collect::<Vec<_>>();
     let (schema, key, paths): (_, _, Vec<String>) = match kind {
         "updatePageElementTransform" => return reposition(deck.object(&request["objectId"])?, request),
         "updatePageElementAltText" => {

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::{elements, pages};
 use crate::call::{Call, Reply};
-use crate::document::request::{require, string};
 use crate::drive::{Content, Drive, Role, grey_png};
-use crate::error::Error;
-use crate::presentation::deck::{Deck, list};
+use crate::error::{Error, require};
+use crate::json::{items, only_member, string};
+use crate::presentation::deck::Deck;
 use crate::stamps::new_id;
 
 /// Where a thumbnail's `contentUrl` leads. It takes no token.
@@ -22,15 +22,9 @@ pub fn handle(drive: &mut Drive, call: &Call) -> Result<Reply, Error> {
         return Ok(deck.render(&file.id, &file.name).into());
     }
     let id = call.required("presentationId");
-    let file = drive
-        .reach(call, id, Role::Reader)
-        .map_err(|_| Error::not_found("Requested entity was not found."))?;
+    let file = drive.reach(call, id, Role::Reader).map_err(|_| Error::no_such_entity())?;
     let Content::Deck(deck) = &file.content else {
-        return Err(Error::new(
-            400,
-            "failedPrecondition",
-            "This operation is not supported for this document",
-        ));
+        return Err(Error::wrong_file_type());
     };
     let may_edit = drive.may(file, Role::Writer);
     match call.method {
@@ -43,7 +37,7 @@ pub fn handle(drive: &mut Drive, call: &Call) -> Result<Reply, Error> {
         }
         "slides.presentations.pages.getThumbnail" => {
             if deck.slides.iter().all(|slide| slide["objectId"] != call.required("pageObjectId")) {
-                return Err(Error::not_found("Requested entity was not found."));
+                return Err(Error::no_such_entity());
             }
             let width = match call.given("thumbnailProperties.thumbnailSize") {
                 Some("SMALL") => 200,
@@ -53,9 +47,7 @@ pub fn handle(drive: &mut Drive, call: &Call) -> Result<Reply, Error> {
             let link = format!("https://lh7-us.googleusercontent.com{THUMBNAILS}{}=s{width}", new_id(24));
             Ok(json!({"width": width, "height": width * 9 / 16, "contentUrl": link}).into())
         }
-        "slides.presentations.batchUpdate" if !may_edit => {
-            Err(Error::new(403, "forbidden", "The caller does not have permission"))
-        }
+        "slides.presentations.batchUpdate" if !may_edit => Err(Error::no_permission()),
         "slides.presentations.batchUpdate" => {
             let mut draft = deck.clone();
             let replies = apply(drive, &mut draft, &call.body)?;
@@ -78,18 +70,15 @@ pub(super) fn apply(drive: &Drive, deck: &mut Deck, body: &Value) -> Result<Vec<
     let required = string(&body["writeControl"]["requiredRevisionId"]);
     require(
         required.is_empty() || required == deck.revision,
-        &format!("The required revision ID '{required}' does not match the latest revision."),
+        format!("The required revision ID '{required}' does not match the latest revision."),
     )?;
-    require(!list(&body["requests"]).is_empty(), "Must specify at least one request.")?;
+    require(!items(&body["requests"]).is_empty(), "Must specify at least one request.")?;
     let mut replies = Vec::new();
-    for (position, request) in list(&body["requests"]).iter().enumerate() {
-        let only = request.as_object().filter(|kinds| kinds.len() == 1).and_then(|kinds| kinds.iter().next());
-        let (kind, request) =
-            only.ok_or_else(|| Error::bad_request(format!("Invalid requests[{position}]: No request set.")))?;
-        let reply = run(drive, deck, kind, request).map_err(|mut error| {
-            error.message = format!("Invalid requests[{position}].{kind}: {}", error.message);
-            error
-        })?;
+    for (position, request) in items(&body["requests"]).iter().enumerate() {
+        let (kind, request) = only_member(request)
+            .ok_or_else(|| Error::bad_request(format!("Invalid requests[{position}]: No request set.")))?;
+        let reply = run(drive, deck, kind, request)
+            .map_err(|error| error.context(&format!("Invalid requests[{position}].{kind}")))?;
         replies.push(reply.map_or_else(|| json!({}), |reply| json!({kind: reply})));
     }
     deck.revision = new_id(14);

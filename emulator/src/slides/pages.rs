@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::document::request::{number, require, string};
-use crate::error::Error;
-use crate::presentation::deck::{Deck, find, list, slide_from};
+use crate::document::request::number;
+use crate::error::{Error, require};
+use crate::json::{items, string};
+use crate::presentation::deck::{Deck, find, slide_from};
 
 pub fn create(deck: &mut Deck, request: &Value) -> Result<String, Error> {
     let at = request.get("insertionIndex").map_or(Ok(deck.slides.len()), number)?;
@@ -18,8 +19,8 @@ pub fn create(deck: &mut Deck, request: &Value) -> Result<String, Error> {
     let layout = layout
         .cloned()
         .ok_or_else(|| Error::bad_request("The layout is not present in the current master."))?;
-    let (mappings, mut ids, mut mapped) = (list(&request["placeholderIdMappings"]), Vec::new(), 0);
-    for parent in list(&layout["pageElements"]) {
+    let (mappings, mut ids, mut mapped) = (items(&request["placeholderIdMappings"]), Vec::new(), 0);
+    for parent in items(&layout["pageElements"]) {
         let key = |holder: &Value| (holder["type"].clone(), holder["index"].as_u64().unwrap_or(0));
         let mapping = mappings.iter().find(|mapping| {
             mapping["layoutPlaceholderObjectId"] == parent["objectId"]
@@ -52,7 +53,7 @@ pub fn delete(deck: &mut Deck, id: &Value) -> Result<(), Error> {
 
 /// The index counts the slides as they stand before the move.
 pub fn reposition(deck: &mut Deck, request: &Value) -> Result<(), Error> {
-    let (ids, at) = (list(&request["slideObjectIds"]), number(&request["insertionIndex"])?);
+    let (ids, at) = (items(&request["slideObjectIds"]), number(&request["insertionIndex"])?);
     require(at <= deck.slides.len(), "The insertion index should be within the bounds of the presentation.")?;
     let is_moved = |slide: &Value| ids.contains(&slide["objectId"]);
     let in_order = deck.slides.iter().filter(|slide| is_moved(slide)).map(|slide| &slide["objectId"]).eq(ids);
@@ -64,7 +65,7 @@ pub fn reposition(deck: &mut Deck, request: &Value) -> Result<(), Error> {
 }
 
 pub fn replace_text(deck: &mut Deck, request: &Value) -> Result<Value, Error> {
-    let (criteria, named) = (&request["containsText"], list(&request["pageObjectIds"]));
+    let (criteria, named) = (&request["containsText"], items(&request["pageObjectIds"]));
     require(!string(&criteria["text"]).is_empty(), "The match text should not be empty.")?;
     if criteria["searchByRegex"] == true {
         return Err(Error::not_emulated("searching by regular expression"));

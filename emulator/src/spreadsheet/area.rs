@@ -5,8 +5,9 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::book::{COLUMNS, ROWS, Sheet, Spreadsheet};
-use super::request::{index, require, string};
-use crate::error::Error;
+use super::request::index;
+use crate::error::{Error, require};
+use crate::json::string;
 
 /// The end of a side that has none.
 pub const OPEN: usize = usize::MAX;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::cell::Cell;
-use super::request::{require, string};
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::string;
 
 /// Indexes into pairs of rows and columns.
 pub const ROWS: usize = 0;

@@ -6,9 +6,9 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::entry::{DAY, Entry, epoch};
-use super::request::{list, require, string};
 use super::typed;
-use crate::error::Error;
+use crate::error::{Error, require};
+use crate::json::{items, string};
 use crate::patch;
 
 const MAX_CHARACTERS: usize = 50_000;
@@ -79,7 +79,7 @@ impl Cell {
             .or(value["numberValue"].as_f64().map(Entry::Number))
             .or(value["boolValue"].as_bool().map(Entry::Bool));
         let length = string(&value["stringValue"]).encode_utf16().count() as u64;
-        for run in list(&data["textFormatRuns"]) {
+        for run in items(&data["textFormatRuns"]) {
             require(
                 run["startIndex"].as_u64().unwrap_or(0) < length,
                 "TextFormatRun.startIndex must be less than the length of the string being formatted.",

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::items::{check_length, invalid};
+use super::items::check_length;
 use super::store::{TaskList, TaskLists, touch};
 use crate::call::{Call, Reply};
 use crate::error::Error;
@@ -37,7 +37,7 @@ pub fn handle(lists: &mut TaskLists, call: &Call) -> Result<Reply, Error> {
             list.resource.clone()
         }
         "tasks.tasklists.delete" if position == 0 => {
-            return Err(invalid("The default task list cannot be deleted."));
+            return Err(Error::invalid("The default task list cannot be deleted."));
         }
         "tasks.tasklists.delete" => {
             lists.0.remove(position);

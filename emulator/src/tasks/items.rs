@@ -101,7 +101,7 @@ impl TaskList {
                 || family.iter().any(|own| own == id)
                 || (name == "previous" && !is_sibling)
             {
-                return Err(invalid(format!("Invalid {name} task.")).at(name));
+                return Err(Error::invalid(format!("Invalid {name} task.")).at(name));
             }
         }
         Ok(())
@@ -146,7 +146,7 @@ fn edited(mut task: Value, changes: &Value) -> Result<Value, Error> {
             (Some(task["completed"].as_str().map_or(Ok(now()), instant)?), task["hidden"].as_bool())
         }
         "needsAction" => (None, None),
-        _ => return Err(invalid("Invalid task status.")),
+        _ => return Err(Error::invalid("Invalid task status.")),
     };
     let settled = json!({
         "title": task["title"].as_str().unwrap_or_default(),
@@ -162,7 +162,7 @@ fn edited(mut task: Value, changes: &Value) -> Result<Value, Error> {
 }
 
 fn instant(text: &str) -> Result<Timestamp, Error> {
-    text.parse().map_err(|_| invalid("Request contains an invalid argument."))
+    text.parse().map_err(|_| Error::invalid("Request contains an invalid argument."))
 }
 
 fn id_of(resource: &Value) -> &str {
@@ -172,12 +172,8 @@ fn id_of(resource: &Value) -> &str {
 pub(super) fn check_length(resource: &Value, name: &str, most: usize) -> Result<(), Error> {
     match resource[name].as_str() {
         Some(text) if text.chars().count() > most => {
-            Err(invalid(format!("The {name} is over {most} characters.")))
+            Err(Error::invalid(format!("The {name} is over {most} characters.")))
         }
         _ => Ok(()),
     }
-}
-
-pub(super) fn invalid(message: impl Into<String>) -> Error {
-    Error::new(400, "invalid", message)
 }
