@@ -130,11 +130,7 @@ pub async fn run(CommandLine { mut command, mut flags }: CommandLine) -> Result<
         }
         Some(Command::Emulator) => return demo::serve(flags.wants_json()).await,
         Some(Command::Undo(command)) => command.take_gates(&mut flags.policy),
-        Some(Command::Selftest(command)) => {
-            // It reads each result's envelope.
-            flags.lean = false;
-            command.permit(&mut flags.policy);
-        }
+        Some(Command::Selftest(command)) => command.permit(&mut flags),
         _ => {}
     }
     let launch = &Launch::new(flags)?;

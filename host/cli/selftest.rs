@@ -1,18 +1,20 @@
 //! `gatehouse selftest`: real tools against the user's own account, with a report that is safe to share.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
-use futures_util::future::BoxFuture;
 use gatehouse_base::with_program_name;
-use gatehouse_gateway::{Account, Caller, Gateway};
-use gatehouse_google::APIS;
-use gatehouse_google::trial::{Runner, TITLE, Trial};
-use serde_json::{Value, json};
+use gatehouse_policy::Maintenance;
+use gatehouse_selftest::{Level, Line, Outcome};
+use serde_json::json;
 
 use super::launch::Launch;
+use super::signals;
 use super::terminal::{print, table};
+use crate::config::Flags;
+
+const GATES: &str = "--allow-gmail-send --allow-gmail-delete --allow-share --allow-delete --allow-notify";
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -20,96 +22,80 @@ pub struct Command {
     /// Also create, check and remove a draft, a document, a spreadsheet and an event
     #[arg(long)]
     write: bool,
-}
-
-struct Run {
-    gateway: Arc<Gateway>,
-    account: Arc<Account>,
-    /// Tool, outcome and cause. Google's messages can name people and files, so only its codes are kept.
-    steps: Vec<[String; 3]>,
+    /// Try nearly every tool, and undo, on scratch items. It mails nobody but you
+    #[arg(long)]
+    all: bool,
 }
 
 impl Command {
     /// Opens what the test needs and no more. A configured policy is still the ceiling.
-    pub fn permit(&self, flags: &mut gatehouse_policy::Flags) {
-        (flags.allow_write, flags.allow_gmail_delete) = (self.write, self.write);
-        (flags.allow_delete, flags.force) = (self.write, self.write);
-        (flags.allow_gmail_send, flags.allow_share, flags.allow_notify) = (false, false, false);
+    pub fn permit(&self, flags: &mut Flags) {
+        let (policy, writes) = (&mut flags.policy, self.write || self.all);
+        [policy.allow_write, policy.allow_gmail_delete, policy.allow_delete, policy.force] = [writes; 4];
+        [policy.allow_gmail_send, policy.allow_share, policy.allow_notify] = [self.all; 3];
+        // It reads each whole result.
+        (flags.lean, flags.results_only, flags.select) = (false, false, Vec::new());
+        if self.all {
+            flags.file_maintenance_tools.get_or_insert(Maintenance::Full);
+            // A call may have to outlast a quota that is counted by the minute.
+            flags.timeout_seconds = flags.timeout_seconds.saturating_mul(2);
+        }
     }
 
     pub async fn run(&self, launch: &Launch) -> Result<ExitCode> {
-        let gateway = launch.gateway()?;
-        let mut run =
-            Run { account: launch.accounts(&gateway, false)?.first().clone(), gateway, steps: Vec::new() };
-        for api in APIS {
-            if run.gateway.catalog.switched_off(api.service).is_none() {
-                (api.selftest)(Trial { runner: &mut run, writes: self.write }).await;
-            }
-        }
-        run.report(launch.flags.wants_json())
-    }
-}
-
-impl Runner for Run {
-    fn run<'a>(&'a mut self, tool: &'a str, arguments: Value, expected: &'a str) -> BoxFuture<'a, Value> {
-        Box::pin(async move {
-            let result = self.call(tool, arguments).await;
-            if !result.is_null() && !result.to_string().contains(expected) {
-                self.steps.pop();
-                self.record(tool, "failed", "what was written did not come back");
-            }
-            result
-        })
-    }
-
-    fn skip(&mut self, tool: &str, cause: &str) {
-        self.record(tool, "skipped", cause);
-    }
-}
-
-impl Run {
-    /// The result, or null if there was none.
-    async fn call(&mut self, name: &str, arguments: Value) -> Value {
-        let Ok(tool) = self.account.policy.find(&self.gateway.catalog, name).cloned() else {
-            self.record(name, "skipped", "the policy does not offer it");
-            return Value::Null;
-        };
-        let arguments = arguments.as_object().cloned().unwrap_or_default();
-        let mut envelope = self.gateway.call(&tool, arguments, Caller::new(self.account.clone())).await;
-        let stdout = envelope.json["stdout"].take();
-        if envelope.exit_code == 0 {
-            self.record(name, "ok", "");
-            return stdout;
-        }
-        let codes = ["category", "http_status", "upstream_reason"].map(|key| &stdout["error"][key]);
-        let codes: Vec<_> = codes.iter().filter(|code| !code.is_null()).map(ToString::to_string).collect();
-        self.record(name, "failed", &codes.join(" ").replace('"', ""));
-        Value::Null
-    }
-
-    fn record(&mut self, tool: &str, outcome: &str, cause: &str) {
-        self.steps.push([tool, outcome, cause].map(str::to_owned));
-    }
-
-    fn report(self, as_json: bool) -> Result<ExitCode> {
-        let any = |outcome| self.steps.iter().any(|step| step[1] == outcome);
-        let passed = any("ok") && !any("failed");
-        let program = format!("Gatehouse {} on {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS);
-        if as_json {
-            let step = |[tool, outcome, cause]: &[String; 3]| json!({"tool": tool, "outcome": outcome, "cause": cause});
-            let steps: Vec<_> = self.steps.iter().map(step).collect();
-            print(format_args!("{:#}", json!({"program": program, "passed": passed, "steps": steps})))?;
+        let (gateway, stopping) = (launch.gateway()?, signals::stop()?);
+        let account = launch.accounts(&gateway, false)?.first().clone();
+        let level = if self.all {
+            Level::All
+        } else if self.write {
+            Level::Write
         } else {
-            print(format_args!("{program}\n{}", table(self.steps)))?;
+            Level::Read
+        };
+        // A closed terminal must not stop the cleanup.
+        let say = |text: &str| _ = writeln!(io::stderr(), "{}", with_program_name(text));
+        let announce = |service: &str| {
+            if self.all {
+                say(&format!("Trying the tools of {service}..."));
+            }
+        };
+        let report = gatehouse_selftest::run(gateway, account, level, &stopping, announce).await?;
+        let [ok, failed, skipped] =
+            [Outcome::Ok, Outcome::Failed, Outcome::Skipped].map(|it| report.count(it));
+        let passed = ok > 0 && failed == 0 && !stopping.is_cancelled();
+        let program = format!("Gatehouse {} on {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS);
+        if launch.flags.wants_json() {
+            print(format_args!(
+                "{:#}",
+                json!({"program": program, "passed": passed, "steps": report.lines})
+            ))?;
+        } else if self.all {
+            print(report.lines.iter().map(sentence).collect::<Vec<_>>().join("\n"))?;
+            say(&format!("{program}: {ok} as in the emulator, {failed} different, {skipped} not tried."));
+        } else {
+            let rows = report.lines.iter().map(|line| [&line.tool, line.outcome.name(), &line.cause]);
+            print(format_args!("{program}\n{}", table(rows)))?;
         }
-        if passed {
-            return Ok(ExitCode::SUCCESS);
+        for note in &report.notes {
+            say(&format!("Note: {note}. Its title starts with \"Gatehouse selftest\"."));
         }
-        let advice = format!(
-            "`gatehouse auth doctor --check` explains a sign-in problem, and --write needs `gatehouse auth login --allow-write`. \
-             Anything titled {TITLE:?} that is left over can be deleted."
-        );
-        eprintln!("{}", with_program_name(&advice));
-        Ok(ExitCode::FAILURE)
+        if report.needs_sign_in {
+            let mut login = vec!["gatehouse auth login".to_owned()];
+            login.extend((level != Level::Read).then(|| "--allow-write".to_owned()));
+            login.extend(self.all.then(|| GATES.to_owned()));
+            login.extend(launch.settings.with.iter().map(|service| format!("--with {service}")));
+            say(&format!("`{}` gives the scopes that this needs.", login.join(" ")));
+        } else if failed > 0 {
+            say("`gatehouse auth doctor --check` explains a problem with the sign-in or with an API.");
+        }
+        Ok(if stopping.is_cancelled() { 130.into() } else { u8::from(!passed).into() })
+    }
+}
+
+fn sentence(Line { tool, outcome, cause }: &Line) -> String {
+    match outcome {
+        Outcome::Ok => format!("{tool} ok"),
+        Outcome::Failed => format!("{tool} differs: {cause}"),
+        Outcome::Skipped => format!("{tool} skipped: {cause}"),
     }
 }

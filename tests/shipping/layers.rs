@@ -6,8 +6,9 @@ use toml_edit::DocumentMut;
 
 /// From the bottom up.
 #[rustfmt::skip]
-const LAYERS: [&str; 12] = [
-    "packer", "base", "google", "catalog", "policy", "files", "plugins", "auth", "egress", "sandbox", "gateway", "server",
+const LAYERS: [&str; 13] = [
+    "packer", "base", "google", "catalog", "policy", "files", "plugins", "auth", "egress", "sandbox", "gateway", "selftest",
+    "server",
 ];
 
 fn dependencies(directory: &str) -> Vec<String> {

@@ -8,5 +8,6 @@ mod links;
 mod peers;
 mod samples;
 mod selftest;
+mod selftest_all;
 mod setup;
 mod stored;

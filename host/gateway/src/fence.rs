@@ -1,7 +1,7 @@
 //! What an account keeps for its fence, and what is said of that fence to the model and the operator.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use gatehouse_base::Failure;
@@ -15,6 +15,14 @@ use crate::reader::Reader;
 pub struct FenceMemory {
     memory: Memory,
     created: Arc<Mutex<Known>>,
+    /// Where the record of what was made is kept, if not in the state directory.
+    directory: Option<PathBuf>,
+}
+
+impl FenceMemory {
+    pub fn under(directory: &Path) -> Self {
+        Self { directory: Some(directory.to_owned()), ..Self::default() }
+    }
 }
 
 /// What one call keeps.
@@ -37,6 +45,7 @@ pub struct Surveyor<'a> {
 
 impl<'a> Surveyor<'a> {
     pub fn new(fence: &'a Fence, kept: &'a FenceMemory, sender: &'a Sender, state: &Path) -> Self {
+        let state = kept.directory.as_deref().unwrap_or(state);
         let created = Created::new(state, &sender.credentials.key(), kept.created.clone());
         Self { fence, memory: &kept.memory, reader: Reader(sender), created }
     }

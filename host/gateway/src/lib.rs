@@ -27,6 +27,7 @@ mod output;
 mod reader;
 mod release;
 mod run;
+mod scratch;
 mod stages;
 pub mod temporary;
 mod tools;

@@ -16,7 +16,6 @@ use crate::method::Method;
 use crate::reads::Reads;
 use crate::request::GoogleRequest;
 use crate::shape::Discovery;
-use crate::trial::Trial;
 use crate::undo::Undo;
 
 pub struct Api {
@@ -52,8 +51,8 @@ pub struct Api {
     pub batch_path: Option<&'static str>,
     pub concurrency: Concurrency,
     pub probe: Probe,
-    /// Tries the service's built-in tools, for `gatehouse selftest`.
-    pub selftest: for<'a> fn(Trial<'a>) -> BoxFuture<'a, ()>,
+    /// The script by which `gatehouse selftest` tries its built-in tools. The `selftest` crate gives the format.
+    pub selftest: &'static str,
     /// A line for each of those tools: its hints, whether `--lean` lists it, and the words that find it.
     pub tool_traits: &'static str,
 }

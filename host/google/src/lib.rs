@@ -37,7 +37,6 @@ mod shape;
 mod sheets;
 mod slides;
 mod tasks;
-pub mod trial;
 pub mod undo;
 
 pub use account::own_address;

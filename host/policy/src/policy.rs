@@ -130,6 +130,11 @@ impl Policy {
         &self.grant.guards
     }
 
+    /// The same policy, under `guards` as well as its own.
+    pub fn and(&self, guards: &Guards) -> Self {
+        Self { grant: Grant { guards: self.guards().and(guards), ..self.grant.clone() }, ..self.clone() }
+    }
+
     pub fn fence(&self) -> &Fence {
         &self.grant.guards.fence
     }

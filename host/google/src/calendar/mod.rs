@@ -4,7 +4,6 @@ mod count;
 mod describe;
 mod fence;
 mod inspect;
-mod selftest;
 mod times;
 mod undo;
 
@@ -58,7 +57,7 @@ pub static API: Api = Api {
     batch_path: None,
     // One call can fan out over many calendars.
     concurrency: Concurrency::ServerWide,
-    selftest: |trial| Box::pin(selftest::run(trial)),
+    selftest: include_str!("selftest.txt"),
     tool_traits: include_str!("tools.txt"),
     probe: Probe {
         method: "calendar.calendars.get",

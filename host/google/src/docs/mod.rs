@@ -2,7 +2,6 @@
 
 mod describe;
 mod fence;
-mod selftest;
 mod undo;
 
 use gatehouse_base::Failure;
@@ -62,7 +61,7 @@ pub static API: Api = Api {
     host_params: &[],
     batch_path: None,
     concurrency: Concurrency::Usual,
-    selftest: |trial| Box::pin(selftest::run(trial)),
+    selftest: include_str!("selftest.txt"),
     tool_traits: include_str!("tools.txt"),
     probe: Probe { method: "docs.documents.get", target: "/v1/documents/gatehouse-check", address_at: None },
 };

@@ -8,7 +8,6 @@ pub mod fence;
 mod inspect;
 mod places;
 mod search;
-mod selftest;
 mod undo;
 
 use gatehouse_base::Exit;
@@ -65,7 +64,7 @@ pub static API: Api = Api {
     host_params: &[("supportsAllDrives", "true")],
     batch_path: Some("/batch/drive/v3"),
     concurrency: Concurrency::Usual,
-    selftest: |trial| Box::pin(selftest::run(trial)),
+    selftest: include_str!("selftest.txt"),
     tool_traits: include_str!("tools.txt"),
     probe: Probe {
         method: "drive.about.get",

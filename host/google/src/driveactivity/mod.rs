@@ -29,7 +29,7 @@ pub static API: Api = Api {
     host_params: &[],
     batch_path: None,
     concurrency: Concurrency::Usual,
-    selftest: |_| Box::pin(async {}),
+    selftest: "",
     tool_traits: "",
     probe: Probe { method: "driveactivity.activity.query", target: "/v2/activity:query", address_at: None },
 };

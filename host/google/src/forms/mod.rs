@@ -3,7 +3,6 @@
 mod describe;
 mod fence;
 mod inspect;
-mod selftest;
 mod undo;
 
 use crate::api::{Api, Concurrency, Ids, Jobs, Probe};
@@ -34,7 +33,7 @@ pub static API: Api = Api {
     host_params: &[],
     batch_path: None,
     concurrency: Concurrency::Usual,
-    selftest: |trial| Box::pin(selftest::run(trial)),
+    selftest: include_str!("selftest.txt"),
     tool_traits: include_str!("tools.txt"),
     probe: Probe { method: "forms.forms.get", target: "/v1/forms/gatehouse-check", address_at: None },
 };

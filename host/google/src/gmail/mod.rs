@@ -7,7 +7,6 @@ mod headers;
 mod inspect;
 pub mod known;
 mod search;
-mod selftest;
 mod undo;
 mod view;
 
@@ -62,7 +61,7 @@ pub static API: Api = Api {
     batch_path: Some("/batch/gmail/v1"),
     // Gmail answers 429 to more concurrent requests than about this, even on an idle mailbox.
     concurrency: Concurrency::PerAccount(5),
-    selftest: |trial| Box::pin(selftest::run(trial)),
+    selftest: include_str!("selftest.txt"),
     tool_traits: include_str!("tools.txt"),
     probe: Probe {
         method: "gmail.users.getProfile",

@@ -1,7 +1,6 @@
 //! The People API, which serves Contacts. No write of it reaches other people.
 
 mod describe;
-mod selftest;
 mod undo;
 
 use gatehouse_base::{Exit, Failure};
@@ -55,7 +54,7 @@ pub static API: Api = Api {
     host_params: &[],
     batch_path: None,
     concurrency: Concurrency::Usual,
-    selftest: |trial| Box::pin(selftest::run(trial)),
+    selftest: include_str!("selftest.txt"),
     tool_traits: include_str!("tools.txt"),
     probe: Probe {
         method: "people.people.searchContacts",

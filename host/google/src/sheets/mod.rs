@@ -4,7 +4,6 @@ mod describe;
 mod fence;
 mod inspect;
 mod reach;
-mod selftest;
 mod undo;
 
 use serde_json::Value;
@@ -63,7 +62,7 @@ pub static API: Api = Api {
     host_params: &[],
     batch_path: None,
     concurrency: Concurrency::Usual,
-    selftest: |trial| Box::pin(selftest::run(trial)),
+    selftest: include_str!("selftest.txt"),
     tool_traits: include_str!("tools.txt"),
     probe: Probe {
         method: "sheets.spreadsheets.get",

@@ -2,7 +2,6 @@
 
 mod describe;
 mod fence;
-mod selftest;
 mod sources;
 mod undo;
 
@@ -50,7 +49,7 @@ pub static API: Api = Api {
     host_params: &[],
     batch_path: None,
     concurrency: Concurrency::Usual,
-    selftest: |trial| Box::pin(selftest::run(trial)),
+    selftest: include_str!("selftest.txt"),
     tool_traits: include_str!("tools.txt"),
     probe: Probe {
         method: "slides.presentations.get",

@@ -3,7 +3,6 @@
 mod count;
 mod describe;
 mod fence;
-mod selftest;
 mod undo;
 
 use gatehouse_packer::Class;
@@ -45,7 +44,7 @@ pub static API: Api = Api {
     host_params: &[],
     batch_path: None,
     concurrency: Concurrency::Usual,
-    selftest: |trial| Box::pin(selftest::run(trial)),
+    selftest: include_str!("selftest.txt"),
     tool_traits: include_str!("tools.txt"),
     probe: Probe {
         method: "tasks.tasklists.list",
