@@ -1,9 +1,9 @@
 //! Log lines go to stderr, since on stdio stdout carries only protocol, and to files if any are named.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
-use gatehouse_base::private;
+use gatehouse_base::{LogFile, lock, private};
 use gatehouse_gateway::ACCESS;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
@@ -15,6 +15,8 @@ use crate::config::{Var, Variables};
 
 /// What the targets of our lines start with: the program's crate, and each of its libraries.
 const OURS: [&str; 2] = ["host", "gatehouse"];
+
+static FILES: Mutex<Vec<Arc<LogFile>>> = Mutex::new(Vec::new());
 
 /// Libraries log URLs and whole messages, so no setting lets anything but our own lines through.
 pub fn start(variables: &Variables) -> Result<()> {
@@ -28,10 +30,17 @@ pub fn start(variables: &Variables) -> Result<()> {
         let Some((given, path)) = variables.get(var).zip(variables.path(var)?) else { continue };
         let file =
             private::append(&path).with_context(|| format!("{given}: cannot write {}", path.display()))?;
-        layers.push(lines(Arc::new(file), target, level));
+        let file = Arc::new(LogFile::new(file));
+        lock(&FILES).push(file.clone());
+        layers.push(lines(file, target, level));
     }
     tracing_subscriber::registry().with(layers).init();
     Ok(())
+}
+
+/// Writes the lines that still wait.
+pub fn finish() {
+    lock(&FILES).iter().for_each(|file| file.finish());
 }
 
 fn lines<W>(writer: W, targets: &[&str], level: LevelFilter) -> Box<dyn Layer<Registry> + Send + Sync>

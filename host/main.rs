@@ -32,5 +32,7 @@ fn run(line: CommandLine) -> anyhow::Result<ExitCode> {
     let outcome = runtime.block_on(cli::run(line));
     // A compilation or a read of stdin may still be under way, and neither is worth waiting for.
     runtime.shutdown_background();
+    gatehouse_files::REMOVALS.finish();
+    logging::finish();
     outcome
 }

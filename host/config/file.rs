@@ -88,6 +88,9 @@ impl Config {
             if let Some(key) = LIMITS.into_iter().find(|key| in_our_directory && values.contains_key(*key)) {
                 return Err(unusable("parse", &path, format!("{key} belongs inside the mcp block")));
             }
+            if let Some((key, meant)) = values.keys().filter(|_| in_our_directory).find_map(|key| misspelt(key)) {
+                return Err(unusable("parse", &path, format!("{key:?} is not a key; write {meant}")));
+            }
             layers.push(Layer { path, values, is_gogs });
         }
         Ok(Self { layers })
@@ -143,6 +146,16 @@ impl Config {
             Some([key.to_string(), layer.values[*key].to_string(), layer.path.display().to_string()])
         })
     }
+}
+
+/// `key` and the limit that it seems to mean. With only a warning, that limit would be off.
+fn misspelt(key: &str) -> Option<(&str, &'static str)> {
+    let is_near = |limit: &&str| strsim::damerau_levenshtein(limit, key) <= 1 + limit.len() / 8;
+    let meant = match key {
+        "readonly" | "read_only" | "read-only" => Some("mcp: {allow_tools: [\"read\"]}"),
+        _ => ["mcp", "gmail_no_send", "no_send_accounts"].into_iter().chain(LIMITS).find(is_near),
+    };
+    Some((key, meant.filter(|meant| *meant != key)?))
 }
 
 /// The top-level keys are put in lower case, since Go programs such as gog match them in any.

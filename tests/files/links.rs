@@ -125,3 +125,19 @@ fn a_link_is_not_made_without_its_gate_its_record_or_a_way_to_withdraw_it() {
     host.call("probe_send", shared.opening("")).fails(1, "cannot be recorded");
     assert!(shared.desk.rig.google.writes().is_empty());
 }
+
+#[test]
+fn a_withdrawal_that_failed_is_tried_again_while_the_server_runs_and_at_its_exit() {
+    for exits in [false, true] {
+        let shared = Shared::new();
+        shared.desk.rig.google.inject(Fault::status(403, "forbidden", "No.").on(DELETE));
+        let mut host = shared.start(&[]);
+        assert!(host.call("probe_send", shared.opening("")).stderr().contains("may still be open"));
+        if exits {
+            host.close();
+        } else {
+            wait_until(|| shared.records() == 0);
+        }
+        shared.assert_withdrawn();
+    }
+}

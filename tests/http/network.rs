@@ -130,3 +130,24 @@ fn a_refusal_that_is_not_googles_blames_neither_the_sign_in_nor_the_items_owner(
     rig.google.inject(Fault::status(403, "forbidden", "No").on("gmail.users.getProfile"));
     assert!(!error(&run(), "Ask the owner").to_string().contains("proxy"));
 }
+
+#[test]
+#[cfg(unix)]
+fn the_server_answers_while_its_certificates_are_slow_to_read() {
+    use std::io::Write;
+
+    let rig = Rig::new();
+    let company = Company::around(rig.google.url());
+    let pipe = rig.directory("tls").join("ca.pem");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let mut command = rig.against(&company.open, &[]);
+    command.env("GATEHOUSE_CA_FILE", &pipe).env("GATEHOUSE_ACCESS_TOKEN", rig.google.token());
+    let mut server = gatehouse_harness::Host::start(&mut command);
+    let call = server.begin_call("gmail_get_profile", json!({}));
+    // This returns once the server has opened the pipe to read it.
+    let mut writer = std::fs::File::options().write(true).open(&pipe).unwrap();
+    assert_eq!(server.request("ping", json!({}))["result"], json!({}));
+    writer.write_all(&std::fs::read(CA).unwrap()).unwrap();
+    drop(writer);
+    server.finish_call(call).ok();
+}

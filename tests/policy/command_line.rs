@@ -96,3 +96,14 @@ fn projection_keeps_markers_and_leaves_errors_and_previews_alone() {
     assert_eq!(host.call("drive_get", json!({"file_id": "missing"})).fails(5, "")["class"], "not_found");
     assert_eq!(host.call("drive_create_folder", json!({"name": "Plans"})).ok()["dry_run"], true);
 }
+
+#[test]
+fn results_only_gives_the_rows_and_says_when_there_are_more() {
+    let rig = Rig::demo();
+    let mut host = rig.start(&words("--results-only --with forms"));
+    for (max, rows, has_more) in [(1, 1, true), (50, 3, false)] {
+        let page = host.call("forms_list_responses", json!({"form_id": "demo-visitor-survey", "max": max}));
+        assert_eq!(page.ok().as_array().unwrap().len(), rows);
+        assert_eq!(page.stderr().contains("There is more"), has_more, "{page:?}");
+    }
+}

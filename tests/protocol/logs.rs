@@ -17,6 +17,7 @@ fn each_call_has_one_line_and_no_line_holds_content_or_a_token() {
     host.call("drive_get", json!({"file_id": "private"})).fails(5, "private");
     host.call("private", json!({})).not_offered();
 
+    let stderr = host.close().stderr;
     let access = fs::read_to_string(access).unwrap();
     let expected = [
         "gmail_search outcome=ok",
@@ -28,7 +29,7 @@ fn each_call_has_one_line_and_no_line_holds_content_or_a_token() {
     for (line, end) in access.lines().zip(expected) {
         assert!(line.contains(&format!("call client=\"harness\" peer=local tool={end} ms=")), "{line}");
     }
-    for log in [access, fs::read_to_string(all).unwrap(), host.log()] {
+    for log in [access, fs::read_to_string(all).unwrap(), stderr] {
         assert!(
             log.contains("tool=drive_get") && !log.contains("private") && !log.contains(rig.google.token())
         );
@@ -56,4 +57,39 @@ fn a_bad_setting_stops_the_start_and_is_named() {
     let rig = Rig::new();
     Finished::of(rig.command(&[]).env("DEBUG_LEVEL", "loud")).fails(2, "DEBUG_LEVEL cannot be \"loud\"");
     Finished::of(rig.command(&[]).env("LOG_FILE", rig.directory("logs"))).fails(2, "LOG_FILE: cannot write");
+}
+
+/// What a pipe that nobody read during these `calls` holds in the end.
+#[cfg(unix)]
+fn logged_to_a_stuck_file(calls: usize) -> String {
+    let rig = Rig::new();
+    let pipe = rig.directory("logs").join("access.log");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let opened = pipe.clone();
+    let reader = std::thread::spawn(move || fs::File::open(opened).unwrap());
+    let mut host = Host::start(rig.command(&[]).env("ACCESS_LOG_FILE", &pipe));
+    let reader = reader.join().unwrap();
+    for _ in 0..calls {
+        host.call("missing", json!({})).not_offered();
+    }
+    let exit = std::thread::spawn(move || host.close().code);
+    let log = std::io::read_to_string(reader).unwrap();
+    assert_eq!(exit.join().unwrap(), 0);
+    log
+}
+
+#[test]
+#[cfg(unix)]
+fn a_stuck_log_file_stops_no_call_and_loses_no_line_at_the_exit() {
+    assert_eq!(logged_to_a_stuck_file(2000).matches("outcome=not_offered").count(), 2000);
+}
+
+#[test]
+#[cfg(unix)]
+fn lines_that_find_no_room_are_dropped_and_counted() {
+    let log = logged_to_a_stuck_file(5500);
+    let counts = log.lines().filter_map(|line| line.split_once(" lines were dropped")?.0.parse::<usize>().ok());
+    let dropped: usize = counts.sum();
+    assert!(dropped > 0);
+    assert_eq!(dropped + log.matches("outcome=not_offered").count(), 5500);
 }

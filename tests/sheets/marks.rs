@@ -190,3 +190,22 @@ fn validation_reaches_rows_that_a_filter_hides() {
     book.call("set_validation", json!({"range": "E2:E5", "condition": "BOOLEAN"})).ok();
     assert_eq!(book.cell("E4")["dataValidation"]["condition"]["type"], "BOOLEAN");
 }
+
+#[test]
+fn gogs_form_names_what_is_hidden_and_struck_too() {
+    let mut book = marked_book();
+    let usual = book.call("read_range", json!({"range": "A1:D5"})).ok();
+    book.host = book.rig.start(&["mcp"]);
+    book.rig.google.clear_log();
+    let gogs = book.call("read_range", json!({"range": "A1:D5"})).ok();
+    assert_eq!(gogs["hiddenRows"], json!(["3:4"]));
+    assert_eq!([&gogs["values"], &gogs["cells"]], [&usual["values"], &usual["cells"]]);
+    assert_eq!(book.rig.google.requests_to("sheets.spreadsheets.values.get").len(), 1);
+}
+
+#[test]
+fn results_only_gives_the_values_and_not_their_marks() {
+    let mut book = marked_book();
+    book.host = book.rig.start(&["--results-only"]);
+    assert_eq!(book.call("read_range", json!({"range": "A1:D5"})).ok()[0][0], "Plant");
+}

@@ -6,11 +6,14 @@
 //! - [`neutralise`] wraps other people's text in markers, and [`Provenance`] takes them out of arguments again.
 //! - A [`Secret`] is text that cannot be printed.
 //! - With the `tokio` feature, a `Deadline` keeps a call's time and `off_thread` runs work that blocks.
+//!   A `Worker` does such work when nobody waits for it, as a `LogFile` needs.
 
 #[cfg(feature = "tokio")]
 mod deadline;
 mod failure;
 mod json_size;
+#[cfg(feature = "tokio")]
+mod log_file;
 mod media;
 #[cfg(feature = "tokio")]
 mod memory;
@@ -25,6 +28,8 @@ mod secret;
 mod task;
 mod text;
 mod unmark;
+#[cfg(feature = "tokio")]
+mod worker;
 
 pub use failure::{Category, Exit, Failure};
 pub use json_size::{VALUE_BYTES, values_in};
@@ -40,8 +45,10 @@ pub use unmark::{Passage, Provenance};
 #[cfg(feature = "tokio")]
 pub use {
     deadline::Deadline,
+    log_file::LogFile,
     memory::{Busy, HeldData, PluginMemory},
     task::off_thread,
+    worker::Worker,
 };
 
 /// The settings under which a property test gives the same cases on every run.

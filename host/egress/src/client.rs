@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use futures_util::future::BoxFuture;
 use gatehouse_auth::{Store, Transport};
-use gatehouse_base::{Failure, Response, lock};
+use gatehouse_base::{Failure, Response, off_thread};
 use reqwest::Client;
 use tokio::sync::Semaphore;
 use url::{Position, Url};
@@ -27,7 +27,7 @@ pub struct Egress {
     /// The Google Cloud project that the operator has requests billed to.
     pub quota_project: Option<String>,
     /// Built on first use, since loading the system's certificates would slow start-up.
-    client: Mutex<Option<(Client, SystemTime)>>,
+    client: tokio::sync::Mutex<Option<(Client, SystemTime)>>,
     /// The APIs whose batch endpoint has turned out to be missing.
     pub(super) unbatched: Mutex<HashSet<&'static str>>,
     pub web: Web,
@@ -70,19 +70,23 @@ impl Egress {
         &self.web.network
     }
 
-    pub fn client(&self) -> Result<Client, Failure> {
-        self.client_at(SystemTime::now())
+    pub async fn client(&self) -> Result<Client, Failure> {
+        self.client_at(SystemTime::now()).await
     }
 
     /// The pool's own idle timer stops while a laptop sleeps, so idleness is judged by the wall clock.
-    fn client_at(&self, now: SystemTime) -> Result<Client, Failure> {
-        let mut slot = lock(&self.client);
+    async fn client_at(&self, now: SystemTime) -> Result<Client, Failure> {
+        let mut slot = self.client.lock().await;
         let client = match slot.take() {
             Some((client, used)) if now.duration_since(used).unwrap_or_default() < IDLE_LIMIT => client,
             _ if self.endpoint.as_ref().is_some_and(|endpoint| endpoint.scheme() == "http") => {
                 plain_client()?
             }
-            _ => build(builder_on(self.network())?)?,
+            _ => {
+                // The certificates are read from the disk.
+                let network = self.network().clone();
+                off_thread(move || build(builder_on(&network)?)).await?
+            }
         };
         *slot = Some((client.clone(), now));
         Ok(client)
@@ -103,7 +107,7 @@ impl Transport for Egress {
     fn send(&self, request: http::Request<String>) -> BoxFuture<'_, Result<Response, Failure>> {
         Box::pin(async move {
             let is_plain = request.uri().scheme_str() == Some("http");
-            let client = if is_plain { plain_client() } else { self.client() }?;
+            let client = if is_plain { plain_client() } else { self.client().await }?;
             let request =
                 request.try_into().map_err(|_| Failure::usage("the address to ask is not a URL"))?;
             let request = reqwest::RequestBuilder::from_parts(client, request).timeout(TIMEOUT);
@@ -133,7 +137,7 @@ mod tests {
 
         let egress = Egress::new(Some(url.clone()), None, 1, Web::new(Vec::new(), Network::default()), None);
         for (seconds, expected) in [(0, 1), (60, 1), (8 * 3600, 2)] {
-            let client = egress.client_at(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+            let client = egress.client_at(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).await.unwrap();
             client.get(url.clone()).send().await.unwrap().bytes().await.unwrap();
             // The connection goes back to the pool on another task.
             tokio::task::yield_now().await;

@@ -112,7 +112,7 @@ pub async fn once(
     token: Option<&Secret>,
 ) -> Result<Response, Attempt> {
     let verb = outgoing.verb.parse().expect("every verb comes from Discovery or from the host");
-    let mut request = sender.egress.client()?.request(verb, &outgoing.url);
+    let mut request = sender.egress.client().await?.request(verb, &outgoing.url);
     if let Some(token) = token {
         request = request.bearer_auth(token.secret());
         if let Some(project) = sender.egress.quota_project.as_ref().or(sender.credentials.quota_project()) {

@@ -26,5 +26,5 @@ pub use folder::{Entry, Folder};
 pub use names::is_own;
 pub use policy::{FilePolicy, Mode};
 pub use scope::Scope;
-pub use sink::Sink;
+pub use sink::{REMOVALS, Sink};
 pub use source::Source;

@@ -68,16 +68,18 @@ impl FilePolicy {
     }
 
     /// The same for one user of a team server, who gets the directory `name` in each root.
-    pub fn for_member(&self, name: &str) -> Result<Self> {
-        let own = |root: &Root| -> Result<Root> {
-            let real = root.real.join(name);
-            if self.mode != Mode::Off {
-                private::directory(&real).with_context(|| format!("cannot use {}", real.display()))?;
-            }
-            Ok(Root { given: root.given.join(name), real })
-        };
-        let roots = self.roots.iter().map(own).collect::<Result<_>>()?;
-        Ok(Self { roots, exchange: self.exchange.clone(), protected: self.protected.clone(), ..*self })
+    pub fn for_member(&self, name: &str) -> Self {
+        let own = |root: &Root| Root { given: root.given.join(name), real: root.real.join(name) };
+        let roots = self.roots.iter().map(own).collect();
+        Self { roots, exchange: self.exchange.clone(), protected: self.protected.clone(), ..*self }
+    }
+
+    /// Makes a member's directories, which only the server's user can open.
+    pub fn make_roots(&self) -> Result<()> {
+        for Root { real, .. } in self.roots.iter().filter(|_| self.mode != Mode::Off) {
+            private::directory(real).with_context(|| format!("cannot use {}", real.display()))?;
+        }
+        Ok(())
     }
 
     pub fn is_full(&self) -> bool {

@@ -4,12 +4,12 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::SystemTime;
 
 use cap_std::fs::{Dir, Metadata, OpenOptions};
 use futures_util::future::BoxFuture;
-use gatehouse_base::{Exit, Failure, FileWriter, lock, off_thread};
+use gatehouse_base::{Exit, Failure, FileWriter, Worker, lock, off_thread};
 use jiff::Timestamp;
 
 use crate::disk::{about, cannot, md5_of};
@@ -20,6 +20,9 @@ use crate::stamp::Stamp;
 /// The most copies of one name that are numbered.
 const MOST_COPIES: u32 = 9999;
 
+/// Removes the files that never became whole. Each counts as one of its call's open files until then.
+pub static REMOVALS: Worker = Worker::new();
+
 /// What to do if the name is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum IfTaken {
@@ -29,12 +32,17 @@ pub(super) enum IfTaken {
 }
 
 #[derive(Clone)]
-pub struct Sink(Arc<Mutex<State>>);
+pub struct Sink {
+    /// Is never locked during a wait for the disk.
+    state: Arc<Mutex<State>>,
+    disk: Arc<tokio::sync::Mutex<Disk>>,
+}
+
+/// The file, until it is committed.
+struct Disk(Option<Partial>);
 
 #[derive(Default)]
 struct State {
-    /// Gone once committed.
-    partial: Option<Partial>,
     size: u64,
     modified: Option<SystemTime>,
     /// The size and MD5 that the content must have, where they are known.
@@ -99,35 +107,39 @@ impl Sink {
         _ = file.try_lock();
         let (place, name) = (place.clone(), name.to_owned());
         let partial = Some(Partial { place, file, hidden_name, name, if_taken, replaces, filled });
-        Ok(Self(Arc::new(Mutex::new(State { partial, ..State::default() }))))
+        Ok(Self { state: Arc::default(), disk: Arc::new(Disk(partial).into()) })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
     }
 
     pub fn set_modified(&self, time: Option<Timestamp>) {
-        lock(&self.0).modified = time.and_then(|time| time.try_into().ok());
+        self.state().modified = time.and_then(|time| time.try_into().ok());
     }
 
     pub fn expect(&self, size: Option<u64>, md5: Option<String>) {
-        lock(&self.0).expected = (size, md5);
+        self.state().expected = (size, md5);
     }
 
     /// Of what has been written, in hex.
     pub async fn md5(&self) -> Result<String, Failure> {
-        if let Some(known) = lock(&self.0).md5.clone() {
+        if let Some(known) = self.state().md5.clone() {
             return Ok(known);
         }
         let sink = self.clone();
         let read = move |offset: u64, length: u64| {
             let (mut bytes, start) = (vec![0; length as usize], SeekFrom::Start(offset));
-            lock(&sink.0).change(|file| file.seek(start).and_then(|_| file.read_exact(&mut bytes)))?;
+            sink.disk.blocking_lock().change(|file| file.seek(start).and_then(|_| file.read_exact(&mut bytes)))?;
             Ok(bytes)
         };
         let digest = md5_of(self.size(), read).await?;
-        Ok(lock(&self.0).md5.insert(digest).clone())
+        Ok(self.state().md5.insert(digest).clone())
     }
 
     /// Whether the content is what was expected. A commit checks this too.
     pub async fn check_content(&self) -> Result<(), Failure> {
-        let (size, md5) = lock(&self.0).expected.clone();
+        let (size, md5) = self.state().expected.clone();
         let problem = if let Some(size) = size.filter(|size| *size != self.size()) {
             format!("{} bytes arrived where {size} were expected", self.size())
         } else if let Some(md5) = md5
@@ -144,25 +156,33 @@ impl Sink {
     /// Puts the file in place and gives its name.
     pub async fn commit(&self) -> Result<String, Failure> {
         self.check_content().await?;
-        let sink = self.clone();
+        let mut disk = self.disk.clone().lock_owned().await;
+        let (size, modified) = (self.size(), self.state().modified);
         off_thread(move || {
-            let mut state = lock(&sink.0);
-            let (size, modified) = (state.size, state.modified);
-            state.change(|file| {
+            disk.change(|file| {
                 file.set_len(size)?;
                 modified.map_or(Ok(()), |time| file.set_modified(time))?;
                 file.sync_all()
             })?;
-            state.partial.take().ok_or_else(committed)?.publish()
+            disk.0.take().ok_or_else(committed)?.publish()
         })
         .await
     }
 }
 
-impl State {
+impl Disk {
     fn change(&mut self, change: impl FnOnce(&mut File) -> io::Result<()>) -> Result<(), Failure> {
-        let partial = self.partial.as_mut().ok_or_else(committed)?;
+        let partial = self.0.as_mut().ok_or_else(committed)?;
         change(&mut partial.file).map_err(|error| cannot("write", &partial.name, error))
+    }
+}
+
+/// The last handle is often dropped on the thread that serves other calls.
+impl Drop for Disk {
+    fn drop(&mut self) {
+        if let Some(partial) = self.0.take() {
+            REMOVALS.run(move || drop(partial));
+        }
     }
 }
 
@@ -234,23 +254,28 @@ impl Drop for Partial {
 
 impl FileWriter for Sink {
     fn size(&self) -> u64 {
-        lock(&self.0).size
+        self.state().size
     }
 
     fn write(&self, bytes: Vec<u8>) -> BoxFuture<'static, Result<(), Failure>> {
         let sink = self.clone();
-        Box::pin(off_thread(move || {
-            let mut state = lock(&sink.0);
-            let size = state.size;
-            state.change(|file| file.seek(SeekFrom::Start(size)).and_then(|_| file.write_all(&bytes)))?;
-            state.size += bytes.len() as u64;
-            state.md5 = None;
+        Box::pin(async move {
+            let mut disk = sink.disk.clone().lock_owned().await;
+            let (start, length) = (sink.size(), bytes.len() as u64);
+            let write = move || {
+                disk.change(|file| file.seek(SeekFrom::Start(start)).and_then(|_| file.write_all(&bytes)))?;
+                Ok(disk)
+            };
+            // A write that is abandoned here never counts. The next one waits for it, and goes over it.
+            let _disk = off_thread(write).await?;
+            let mut state = sink.state();
+            (state.size, state.md5) = (start + length, None);
             Ok(())
-        }))
+        })
     }
 
     fn truncate(&self, size: u64) {
-        let mut state = lock(&self.0);
+        let mut state = self.state();
         state.size = state.size.min(size);
         state.md5 = None;
     }

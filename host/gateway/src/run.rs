@@ -7,7 +7,7 @@ use futures_util::future::BoxFuture;
 use gatehouse_auth::Source;
 use gatehouse_base::{Answer, Deadline, Exit, Failure, Progress, Provenance, Request, Stop, lock};
 use gatehouse_catalog::{Tool, arguments};
-use gatehouse_files::Scope;
+use gatehouse_files::{REMOVALS, Scope};
 use gatehouse_google::Effects;
 use gatehouse_policy::gog;
 use gatehouse_sandbox::Host;
@@ -32,6 +32,7 @@ impl Gateway {
         let access = Access::begin(call.caller.client.as_deref(), call.caller.peer, &tool.spec.name);
         call.account().journal.note_call(call.caller.run_key());
         let _withdrawal = call.links.guard();
+        let opens_files = tool.opens_files(&arguments);
         let outcome = tokio::select! {
             biased;
             () = call.caller.cancelled.cancelled() => {
@@ -50,6 +51,9 @@ impl Gateway {
         }
         for warning in call.links.withdraw().await {
             call.note(&warning);
+        }
+        if opens_files {
+            REMOVALS.flush().await;
         }
         if tool.writes() || call.refusal_recorded.load(Relaxed) {
             self.audit.flush().await;

@@ -28,6 +28,7 @@ wasmtime::component::bindgen!({
         "gatehouse:plugin/types.[method]sink.write": async | trappable,
         "gatehouse:plugin/types.[method]sink.md5": async | trappable,
         "gatehouse:plugin/types.[method]sink.commit": async | trappable,
+        "gatehouse:plugin/context.time-zone": async | trappable,
         default: trappable,
     },
     with: {

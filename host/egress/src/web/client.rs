@@ -1,12 +1,11 @@
 //! The HTTP client for everything that is not Google. It never sees a Google token.
 
-use std::sync::OnceLock;
 use std::time::Duration;
 
-use gatehouse_base::{Exit, Failure};
+use gatehouse_base::{Exit, Failure, off_thread};
 use reqwest::header::{HeaderMap, LOCATION};
 use reqwest::{Client, Method, Request, Response};
-use tokio::sync::Semaphore;
+use tokio::sync::{OnceCell, Semaphore};
 use url::{Origin, Url};
 
 use super::address::{self, Blocked, PublicOnly};
@@ -27,7 +26,7 @@ pub struct Web {
     exempt: Vec<Origin>,
     pub(crate) network: Network,
     /// One for each [`Route`].
-    clients: [OnceLock<Result<Client, Failure>>; 3],
+    clients: [OnceCell<Result<Client, Failure>>; 3],
     pub in_flight: Semaphore,
 }
 
@@ -47,7 +46,7 @@ impl Web {
     pub async fn exchange(&self, request: Request) -> Result<Response, Failure> {
         let origin = request.url().origin();
         let route = self.route(request.url()).await.map_err(|why| blocked(&origin, &why))?;
-        let client = self.clients[route as usize].get_or_init(|| self.build(route));
+        let client = self.clients[route as usize].get_or_init(|| self.build(route)).await;
         let is_read = request.method() == Method::GET;
         client.clone()?.execute(request).await.map_err(|error| {
             if error.is_connect() && !causes(&error).any(|cause| cause.is::<Blocked>()) {
@@ -69,13 +68,18 @@ impl Web {
         address::check_for_proxy(url, address::system_lookup).await.map(|()| Route::Proxied)
     }
 
-    fn build(&self, route: Route) -> Result<Client, Failure> {
-        let builder = http_client::builder_on(&self.network)?.read_timeout(SILENCE_LIMIT);
-        http_client::build(match route {
-            Route::Guarded => builder.no_proxy().dns_resolver(PublicOnly(address::system_lookup)),
-            Route::Exempt => builder.no_proxy(),
-            Route::Proxied => builder,
+    /// The certificates are read from the disk.
+    async fn build(&self, route: Route) -> Result<Client, Failure> {
+        let network = self.network.clone();
+        off_thread(move || {
+            let builder = http_client::builder_on(&network)?.read_timeout(SILENCE_LIMIT);
+            http_client::build(match route {
+                Route::Guarded => builder.no_proxy().dns_resolver(PublicOnly(address::system_lookup)),
+                Route::Exempt => builder.no_proxy(),
+                Route::Proxied => builder,
+            })
         })
+        .await
     }
 
     /// The document at `url`, if it has at most `limit` bytes. Each redirect is checked again.

@@ -4,7 +4,7 @@ use std::process::Stdio;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use gatehouse_base::{lock, with_program_name};
+use gatehouse_base::{lock, off_thread, with_program_name};
 use tokio::process::Command;
 
 /// A flood of holds makes one notification in this time.
@@ -22,17 +22,29 @@ $t.Item(0).InnerText = $env:TOAST_TITLE; $t.Item(1).InnerText = $env:TOAST_TEXT
 $m::CreateToastNotifier('{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe').Show($x)"#;
 
 /// Does not wait for the desktop, and does nothing where there is none.
-pub fn announce() {
-    static LAST: Mutex<Option<Instant>> = Mutex::new(None);
-    let mut last = lock(&LAST);
-    if last.is_some_and(|last| last.elapsed() < QUIET_TIME) {
+pub async fn announce() {
+    if !is_due() {
         return;
     }
-    *last = Some(Instant::now());
-    let mut notifier = notifier(&with_program_name(TEXT));
-    if let Err(error) = notifier.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
-        tracing::debug!("cannot show a desktop notification: {error}");
+    // Starting a program reads it from the disk.
+    let start = || {
+        let mut notifier = notifier(&with_program_name(TEXT));
+        if let Err(error) = notifier.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
+            tracing::debug!("cannot show a desktop notification: {error}");
+        }
+        Ok(())
+    };
+    _ = off_thread(start).await;
+}
+
+fn is_due() -> bool {
+    static LAST: Mutex<Option<Instant>> = Mutex::new(None);
+    let mut last = lock(&LAST);
+    let is_due = last.is_none_or(|last| last.elapsed() >= QUIET_TIME);
+    if is_due {
+        *last = Some(Instant::now());
     }
+    is_due
 }
 
 fn notifier(text: &str) -> Command {

@@ -156,7 +156,7 @@ impl Holds {
             }
             if self.store.add(&hold, text).await? {
                 if self.review_url.is_none() {
-                    desktop::announce();
+                    desktop::announce().await;
                 }
                 return Ok(hold);
             }

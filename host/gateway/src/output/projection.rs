@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 const METADATA: &[&str] = &[
     "nextPageToken", "next_cursor", "has_more", "count", "query", "dry_run", "dryRun", "op", "action", "note", "notes",
 ];
-const LISTS: &[&str] = &["files", "threads", "messages", "labels", "events"];
+const LISTS: &[&str] = &["files", "threads", "messages", "labels", "events", "values", "rows"];
 
 #[derive(Clone, Default)]
 pub struct Projection {
@@ -32,6 +32,11 @@ impl Projection {
         let reduces = self.results_only && !keeps_its_shape(tool, arguments);
         let key = if reduces { main_key(&reply.json) } else { None };
         if let Some(key) = &key {
+            let whole = &reply.json;
+            let has_token = whole["nextPageToken"].as_str().is_some_and(|token| !token.is_empty());
+            if has_token || whole["has_more"] == true || whole["truncated"] == true {
+                reply.warnings.push("There is more, and --results-only has left out how to get it.".into());
+            }
             reply.json = reply.json[key].take();
         }
         Projected { reply: self.select(reply), key }

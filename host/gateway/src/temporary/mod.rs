@@ -26,8 +26,11 @@ use crate::audit::Recorder;
 /// How long an ended call waits to hear whether its link was made. Withdrawing first could miss it.
 const GRACE: Duration = Duration::from_secs(5);
 
-/// How long a withdrawal may take before it is left to the next start.
+/// How long one try at a withdrawal may take.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
+
+/// The pause before a failed withdrawal is tried again. It doubles each time, from the first to the second.
+const PAUSES: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(600)];
 
 /// When to stop trying to withdraw a link.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -129,17 +132,30 @@ async fn make_and_withdraw(
     }
     if !refused {
         unneeded().await;
-        if let Err(failure) = withdraw(&cleanup, &record.link.file_id, made).await
+        if let Err(failure) = withdraw(&cleanup, &record.link.file_id, made.clone()).await
             && failure.exit != Exit::NotFound
         {
             // The call's result may reach nobody.
             let warning = left_open(&record, &failure);
             tracing::warn!("{warning}");
+            LINK_TASKS.spawn(keep_withdrawing(cleanup, record, made));
             return Some(warning);
         }
     }
-    record.remove();
+    record.remove().await;
     None
+}
+
+/// A server can run for weeks, so a link is not left to its next start. The last try is made at the exit.
+async fn keep_withdrawing(cleanup: Cleanup, record: Record, made: Option<Value>) {
+    let [mut pause, longest] = PAUSES;
+    while !EXITING.is_cancelled() {
+        EXITING.run_until_cancelled(sleep(pause)).await;
+        match withdraw(&cleanup, &record.link.file_id, made.clone()).await {
+            Err(failure) if failure.exit != Exit::NotFound => pause = longest.min(2 * pause),
+            _ => return record.remove().await,
+        }
+    }
 }
 
 /// Withdraws the links that a killed process left open for this account.
@@ -160,19 +176,19 @@ pub(crate) async fn withdraw_abandoned(cleanup: &Cleanup) {
             Err(failure) if failure.exit == Exit::NotFound && is_ours.is_some() => {}
             Err(failure) => {
                 tracing::warn!("{}", left_open(&record, &failure));
-                if record.age() < GIVE_UP_AFTER {
+                if record.age < GIVE_UP_AFTER {
                     continue;
                 }
             }
         }
-        record.remove();
+        record.remove().await;
     }
 }
 
 fn left_open(record: &Record, failure: &Failure) -> String {
     format!(
-        "Drive file {} may still be open to anyone with the link ({}). The server tries again when it next \
-         starts; drive_delete_permission closes it now.",
+        "Drive file {} may still be open to anyone with the link ({}). The server will try again; \
+         drive_delete_permission closes it now.",
         record.link.file_id, failure.message
     )
 }

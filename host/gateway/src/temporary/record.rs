@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use gatehouse_base::{Failure, private, unique_name};
+use gatehouse_base::{Failure, off_thread, private, unique_name};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tempfile::NamedTempFile;
@@ -27,7 +27,9 @@ pub struct Link {
 pub struct Record {
     pub link: Link,
     path: PathBuf,
-    file: File,
+    _locked: File,
+    /// How old it was when this process took it.
+    pub age: Duration,
 }
 
 impl Record {
@@ -45,7 +47,7 @@ impl Record {
         file.write_all(&serde_json::to_vec(&link)?)?;
         file.as_file().sync_all()?;
         let path = directory.join(unique_name()).with_extension(EXTENSION);
-        Ok(Self { link, file: file.persist_noclobber(&path)?, path })
+        Ok(Self { link, _locked: file.persist_noclobber(&path)?, path, age: Duration::ZERO })
     }
 
     /// The records that no running process holds. Those of a later version are left to that version.
@@ -62,21 +64,23 @@ impl Record {
                 return None;
             }
             let link = serde_json::from_value(json).ok()?;
-            path.exists().then_some(Self { link, path, file })
+            let written = file.metadata().and_then(|metadata| metadata.modified());
+            let age = written.ok().and_then(|written| written.elapsed().ok()).unwrap_or_default();
+            path.exists().then_some(Self { link, path, _locked: file, age })
         };
         let paths = fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path());
         let records = paths.filter(|path| path.extension().is_some_and(|found| found == EXTENSION));
         records.filter_map(claim).collect()
     }
 
-    pub fn age(&self) -> Duration {
-        let written = self.file.metadata().and_then(|metadata| metadata.modified());
-        written.ok().and_then(|written| written.elapsed().ok()).unwrap_or_default()
-    }
-
-    pub fn remove(self) {
-        if let Err(error) = fs::remove_file(&self.path) {
-            tracing::warn!("cannot remove {}: {error}", self.path.display());
-        }
+    pub async fn remove(self) {
+        let remove = move || {
+            if let Err(error) = fs::remove_file(&self.path) {
+                tracing::warn!("cannot remove {}: {error}", self.path.display());
+            }
+            drop(self);
+            Ok(())
+        };
+        _ = off_thread(remove).await;
     }
 }

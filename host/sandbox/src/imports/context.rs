@@ -1,4 +1,4 @@
-use gatehouse_base::{Progress, lock};
+use gatehouse_base::{Progress, lock, off_thread};
 use jiff::Timestamp;
 use wasmtime::Result;
 
@@ -31,9 +31,12 @@ impl Host for State {
         Ok(Timestamp::now().as_millisecond())
     }
 
-    fn time_zone(&mut self) -> Result<String> {
-        let system = || jiff::tz::TimeZone::system().iana_name().unwrap_or("UTC").to_owned();
-        Ok(self.options.time_zone.clone().unwrap_or_else(system))
+    async fn time_zone(&mut self) -> Result<String> {
+        if let Some(zone) = self.options.time_zone.clone() {
+            return Ok(zone);
+        }
+        let system = || Ok(jiff::tz::TimeZone::system().iana_name().unwrap_or("UTC").to_owned());
+        off_thread(system).await.map_err(wasmtime::Error::msg)
     }
 
     fn random_seed(&mut self) -> Result<u64> {

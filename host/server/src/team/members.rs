@@ -46,13 +46,17 @@ pub async fn gate(
     let claims = token.and_then(|token| team.live(Kind::Access, token)).ok_or_else(refusal)?;
     let user = team.holder(&claims).await?.ok_or_else(refusal)?;
     team.per_user.admit(&user.subject)?;
-    let (_, endpoint) = team.member(user)?;
+    let (_, endpoint) = team.member(user).await?;
     request.extensions_mut().insert(App(claims.client));
     Ok(next.run(endpoint.receive(request)).await)
 }
 
 impl Team {
-    pub(super) fn member(self: &Arc<Self>, user: User) -> Result<(Arc<Account>, Arc<Endpoint>)> {
+    pub(super) async fn member(self: &Arc<Self>, user: User) -> Result<(Arc<Account>, Arc<Endpoint>)> {
+        if !lock(&self.members).contains_key(&user.subject) {
+            let (files, subject) = (self.gateway.files.clone(), user.subject.clone());
+            tokio::task::spawn_blocking(move || files.for_member(&subject).make_roots()).await??;
+        }
         let unreadable = || format!("the stored token of {} does not open", user.email);
         let token = || self.keys.open_token(&user).with_context(unreadable);
         let mut members = lock(&self.members);
@@ -100,7 +104,7 @@ impl Team {
 
     fn new_account(&self, user: &User, held: Arc<Held>) -> Result<Arc<Account>> {
         let gateway = &self.gateway;
-        let files = Arc::new(gateway.files.for_member(&user.subject)?);
+        let files = Arc::new(gateway.files.for_member(&user.subject));
         let mut account = gateway.account(Source::Held(held), files, false)?;
         let holds = UsersHolds {
             database: self.store.database.clone(),

@@ -53,7 +53,7 @@ pub async fn gate(
         return Ok(team.question("Review", body, Purpose::Review, request.headers()));
     };
     team.per_user.admit(&user.subject)?;
-    let (gateway, (account, _)) = (team.gateway.clone(), team.member(user)?);
+    let (gateway, (account, _)) = (team.gateway.clone(), team.member(user).await?);
     let reviewed = Reviewed {
         holds: account.holds.clone(),
         accounts: vec![account.clone()],

@@ -1,6 +1,6 @@
 //! The tools that read a document.
 
-mod comments;
+pub mod comments;
 pub mod find;
 mod gaps;
 mod outline;

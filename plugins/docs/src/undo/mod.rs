@@ -7,6 +7,7 @@
 mod describe;
 mod places;
 mod revert;
+mod ties;
 mod written;
 
 use std::collections::HashMap;
@@ -91,6 +92,9 @@ fn attempt(job: &Job, target: &Target, written: &Written, images: Images) -> Res
     };
     if !written.is_confirmed {
         outcome.lost.push("any replacement that Google made and the record does not explain".into());
+    }
+    if !patch.batch.is_empty() {
+        outcome.lost.extend(ties::lost(job.record.param("documentId").unwrap_or_default(), written));
     }
     if job.action != Action::Restore || patch.batch.is_empty() {
         outcome

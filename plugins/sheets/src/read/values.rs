@@ -27,11 +27,8 @@ pub fn one(args: ReadRangeArgs) -> Result<Reply> {
         marks.annotate(&mut result, id, &page.table, dimension);
         result
     };
-    if small::are_small(&wanted) {
-        // gog's form sends gog's request.
-        if context::setting("gog_form").as_deref() == Some("true") {
-            return Ok(view.get(id, &range)?.fitted(dimension).into());
-        }
+    // gog's form takes the values from gog's request, and so needs a second one for the marks.
+    if small::are_small(&wanted) && context::setting("gog_form").as_deref() != Some("true") {
         let Some((mut tables, marks)) = small::read(&wanted, view)? else {
             return Ok(Reply::new(view.get(id, &range)?.fitted(dimension)).warn([marks::UNCHECKED]));
         };
