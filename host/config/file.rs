@@ -88,7 +88,9 @@ impl Config {
             if let Some(key) = LIMITS.into_iter().find(|key| in_our_directory && values.contains_key(*key)) {
                 return Err(unusable("parse", &path, format!("{key} belongs inside the mcp block")));
             }
-            if let Some((key, meant)) = values.keys().filter(|_| in_our_directory).find_map(|key| misspelt(key)) {
+            if let Some((key, meant)) =
+                values.keys().filter(|_| in_our_directory).find_map(|key| misspelt(key))
+            {
                 return Err(unusable("parse", &path, format!("{key:?} is not a key; write {meant}")));
             }
             layers.push(Layer { path, values, is_gogs });

@@ -7,6 +7,7 @@ mod finding;
 mod folders;
 mod keys;
 mod markdown;
+mod moves;
 mod organizing;
 mod races;
 mod record;

@@ -26,6 +26,8 @@ enum Change {
 enum Step {
     Local(usize, Change),
     Remote(usize, Change),
+    /// The local `sub` gets a new name.
+    RenameFolder,
     Sync(&'static str),
     /// The server is killed while it waits for the answer to this request.
     Killed(usize),
@@ -38,6 +40,7 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         6 => (0..4_usize, change()).prop_map(|(path, change)| Step::Local(path, change)),
         6 => (0..4_usize, change()).prop_map(|(path, change)| Step::Remote(path, change)),
+        1 => Just(Step::RenameFolder),
         4 => Just(Step::Sync("both")),
         1 => prop::sample::select(&["upload", "download"][..]).prop_map(Step::Sync),
         1 => (2..7_usize).prop_map(Step::Killed),
@@ -81,6 +84,7 @@ impl World {
             }
             Change::MoveTo(to) if PATHS[to] != path && self.desk.local(path).exists() => {
                 self.give_up_local(PATHS[to]);
+                fs::create_dir_all(self.desk.local(PATHS[to]).parent().unwrap()).unwrap();
                 fs::rename(self.desk.local(path), self.desk.local(PATHS[to])).unwrap();
             }
             Change::MoveTo(_) => {}
@@ -118,6 +122,7 @@ impl World {
         match step {
             Step::Local(path, change) => self.change_local(PATHS[path], change, text),
             Step::Remote(path, change) => self.change_remote(path, change, text),
+            Step::RenameFolder => _ = fs::rename(self.desk.local("sub"), self.desk.local(&text)),
             Step::Sync(direction) => {
                 let report = sync(&mut self.desk, &top, json!({"direction": direction})).ok();
                 assert!(report["complete"] == true && report.get("failed").is_none(), "{report}");

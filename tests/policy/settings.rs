@@ -141,7 +141,8 @@ fn the_demo_reads_and_writes_none_of_the_users_state() {
 #[test]
 fn a_misspelt_limit_in_the_config_stops_the_start_and_another_unknown_key_does_not() {
     let rig = Rig::new();
-    for (key, meant) in [("mpc", "mcp"), ("gmailNoSend", "gmail_no_send"), ("readonly", "mcp: {allow_tools")] {
+    for (key, meant) in [("mpc", "mcp"), ("gmailNoSend", "gmail_no_send"), ("readonly", "mcp: {allow_tools")]
+    {
         rig.write(OUR_CONFIG, format!("{{version: 1, {key}: true}}"));
         run(&rig, &[], "--allow-write --list-tools").fails(2, &format!("is not a key; write {meant}"));
     }

@@ -88,7 +88,8 @@ fn a_stuck_log_file_stops_no_call_and_loses_no_line_at_the_exit() {
 #[cfg(unix)]
 fn lines_that_find_no_room_are_dropped_and_counted() {
     let log = logged_to_a_stuck_file(5500);
-    let counts = log.lines().filter_map(|line| line.split_once(" lines were dropped")?.0.parse::<usize>().ok());
+    let counts =
+        log.lines().filter_map(|line| line.split_once(" lines were dropped")?.0.parse::<usize>().ok());
     let dropped: usize = counts.sum();
     assert!(dropped > 0);
     assert_eq!(dropped + log.matches("outcome=not_offered").count(), 5500);

@@ -424,7 +424,8 @@ fn a_section_of_fifty_pages_is_rewritten_twice_under_a_fence_and_comes_back() {
 #[test]
 fn text_that_comes_back_without_its_comment_or_bookmark_is_reported() {
     let mut doc = Doc::new("Keep the wall.\n\nMove the gate.\n\nSee above.");
-    let comment = json!({"content": "Why?", "quotedFileContent": {"mimeType": "text/html", "value": "the gate"}});
+    let comment =
+        json!({"content": "Why?", "quotedFileContent": {"mimeType": "text/html", "value": "the gate"}});
     let params = json!({"fileId": doc.id, "fields": "id"});
     doc.desk.rig.google.call("drive.comments.create", params, comment).unwrap();
     let delete_and_undo = |doc: &mut Doc, words: &str, result: &str| {
@@ -433,10 +434,13 @@ fn text_that_comes_back_without_its_comment_or_bookmark_is_reported() {
         report(&doc.undo_last(), result)
     };
     delete_and_undo(&mut doc, "the wall", "restored");
-    assert!(delete_and_undo(&mut doc, "Move the gate", "partly_restored").contains("a comment to 'the gate'"));
+    assert!(
+        delete_and_undo(&mut doc, "Move the gate", "partly_restored").contains("a comment to 'the gate'")
+    );
 
     let [start, end] = doc.find("above");
-    let (range, style) = (json!({"startIndex": start, "endIndex": end}), json!({"link": {"bookmarkId": "id.b"}}));
+    let (range, style) =
+        (json!({"startIndex": start, "endIndex": end}), json!({"link": {"bookmarkId": "id.b"}}));
     doc.edit(json!([{"updateTextStyle": {"range": range, "textStyle": style, "fields": "link"}}]));
     assert!(delete_and_undo(&mut doc, "the wall", "partly_restored").contains("any bookmark"));
     assert_eq!(doc.markdown().matches("the ").count(), 2);

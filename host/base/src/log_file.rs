@@ -34,7 +34,9 @@ impl Write for &LogFile {
             _ = file.write_all(&copy);
             let count = dropped.swap(0, Relaxed);
             if count > 0 {
-                _ = file.write_all(format!("{count} lines were dropped, since this file was too slow\n").as_bytes());
+                _ = file.write_all(
+                    format!("{count} lines were dropped, since this file was too slow\n").as_bytes(),
+                );
             }
         };
         if !self.worker.try_run(write) {

@@ -137,7 +137,8 @@ mod tests {
 
         let egress = Egress::new(Some(url.clone()), None, 1, Web::new(Vec::new(), Network::default()), None);
         for (seconds, expected) in [(0, 1), (60, 1), (8 * 3600, 2)] {
-            let client = egress.client_at(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).await.unwrap();
+            let client =
+                egress.client_at(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).await.unwrap();
             client.get(url.clone()).send().await.unwrap().bytes().await.unwrap();
             // The connection goes back to the pool on another task.
             tokio::task::yield_now().await;

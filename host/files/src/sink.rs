@@ -130,7 +130,9 @@ impl Sink {
         let sink = self.clone();
         let read = move |offset: u64, length: u64| {
             let (mut bytes, start) = (vec![0; length as usize], SeekFrom::Start(offset));
-            sink.disk.blocking_lock().change(|file| file.seek(start).and_then(|_| file.read_exact(&mut bytes)))?;
+            sink.disk
+                .blocking_lock()
+                .change(|file| file.seek(start).and_then(|_| file.read_exact(&mut bytes)))?;
             Ok(bytes)
         };
         let digest = md5_of(self.size(), read).await?;

@@ -29,7 +29,8 @@ pub async fn announce() {
     // Starting a program reads it from the disk.
     let start = || {
         let mut notifier = notifier(&with_program_name(TEXT));
-        if let Err(error) = notifier.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
+        if let Err(error) = notifier.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+        {
             tracing::debug!("cannot show a desktop notification: {error}");
         }
         Ok(())

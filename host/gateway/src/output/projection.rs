@@ -2,13 +2,14 @@
 
 use gatehouse_base::{Reply, entries};
 use gatehouse_catalog::Tool;
+use gatehouse_policy::gog;
 use serde_json::{Map, Value};
 
 #[rustfmt::skip]
 const METADATA: &[&str] = &[
     "nextPageToken", "next_cursor", "has_more", "count", "query", "dry_run", "dryRun", "op", "action", "note", "notes",
 ];
-const LISTS: &[&str] = &["files", "threads", "messages", "labels", "events", "values", "rows"];
+const LISTS: &[&str] = &["files", "threads", "messages", "labels", "events", "values", "rows", "contacts"];
 
 #[derive(Clone, Default)]
 pub struct Projection {
@@ -30,7 +31,7 @@ impl Projection {
 
     pub fn apply(&self, tool: &Tool, arguments: &Map<String, Value>, mut reply: Reply) -> Projected {
         let reduces = self.results_only && !keeps_its_shape(tool, arguments);
-        let key = if reduces { main_key(&reply.json) } else { None };
+        let key = if reduces { main_key(&reply.json, gog::has(tool)) } else { None };
         if let Some(key) = &key {
             let whole = &reply.json;
             let has_token = whole["nextPageToken"].as_str().is_some_and(|token| !token.is_empty());
@@ -73,14 +74,18 @@ fn keeps_its_shape(tool: &Tool, arguments: &Map<String, Value>) -> bool {
     }
 }
 
-fn main_key(json: &Value) -> Option<String> {
+/// Of several lists that it does not know, gog takes the first by name. A newer tool's result stays whole then.
+fn main_key(json: &Value, is_gogs: bool) -> Option<String> {
     let members = json.as_object()?;
     let rest: Vec<_> = members.keys().map(String::as_str).filter(|key| !METADATA.contains(key)).collect();
     let is_list = |key: &&str| members.get(*key).is_some_and(Value::is_array);
     let key = match rest[..] {
         _ if members.contains_key("results") => Some("results"),
         [only] => Some(only),
-        _ => LISTS.iter().copied().find(is_list).or_else(|| rest.iter().copied().filter(is_list).min()),
+        _ => LISTS.iter().copied().find(is_list).or_else(|| {
+            let lists: Vec<_> = rest.iter().copied().filter(is_list).collect();
+            lists.iter().copied().min().filter(|_| is_gogs || lists.len() == 1)
+        }),
     };
     key.map(str::to_owned)
 }
@@ -114,6 +119,8 @@ mod tests {
         ] {
             assert_eq!(project("drive_get", true, "", whole).json, part);
         }
+        let report = json!({"conflicts": [1], "failed": [2]});
+        assert_eq!(project("drive_sync_folder", true, "", report.clone()).json, report);
         let draft = json!({"draftId": "d", "attachments": []});
         assert_eq!(project("gmail_create_draft", true, "", draft.clone()).json, draft);
     }

@@ -1,13 +1,12 @@
 //! Doing what the rules say for each file, and putting the outcome in the report and the record.
 
-use gatehouse_sdk::{Error, Result, json};
+use gatehouse_sdk::{Error, Result};
 
 use super::record::{Record, Synced};
-
 use super::report::Report;
 use super::transfer::{self, Download};
-use super::{Action, Options, Pair, Place, Rename, Rules, markdown};
-use crate::api::{self, File};
+use super::{Action, Options, Pair, Place, Rules, markdown};
+use crate::api::File;
 
 pub(super) struct Copier<'a> {
     pub options: &'a Options,
@@ -79,8 +78,8 @@ impl Copier<'_> {
     fn act<'p>(&mut self, pair: &'p Pair<'p>, place: &Place) -> Result<Outcome<'p>> {
         let (name, path) = (&*pair.name, place.path(&pair.name));
         let (action, reason) = self.rules.decide(pair, place)?;
-        if let Some(rename) = &pair.rename {
-            self.rename(pair, rename, place)?;
+        if let Some(old_name) = pair.old_name {
+            self.rename(pair, old_name, place)?;
             if action == Action::Unchanged {
                 return Ok(Outcome::Finished);
             }
@@ -111,35 +110,24 @@ impl Copier<'_> {
             _ => (None, None),
         };
         if let (Some(id), Some(md5)) = (&id, md5) {
-            self.remember(pair, place, id, md5, true);
+            self.remember(pair, place, id, md5, None);
         }
         self.report.add(path, (action, reason), id.as_deref());
         Ok(Outcome::Finished)
     }
 
-    fn rename(&mut self, pair: &Pair, rename: &Rename, place: &Place) -> Result<()> {
-        let synced = pair.synced.expect("only a recorded pair is renamed");
+    fn rename(&mut self, pair: &Pair, old_name: &str, place: &Place) -> Result<()> {
         if !self.options.plan_only {
-            if rename.is_local {
-                place.folder().rename_file(&rename.from, &pair.name)?;
-            } else {
-                let remote = pair.remote.expect("a renamed pair has both sides");
-                let body = json!({"name": pair.name, "modifiedTime": remote.modified_time});
-                File::written(
-                    api::on_file("drive.files.update", &remote.id).param("fields", "id").json(&body),
-                )?;
-            }
-            self.record.remove(place.prefix, &rename.from);
-            self.record.set(place.prefix, &pair.name, Synced { stamp: None, ..synced.clone() });
+            place.folder().rename_file(old_name, &pair.name)?;
+            self.record.move_file((place.prefix, old_name), (place.prefix, &pair.name));
         }
-        let reason = if rename.is_local { "renamed in Drive" } else { "renamed locally" };
-        self.report.renamed(place.path(&pair.name), place.path(&rename.from), reason);
+        self.report.renamed(place.path(&pair.name), place.path(old_name), "renamed in Drive");
         Ok(())
     }
 
     fn update(&mut self, pair: &Pair, remote: &File, place: &Place) -> Result<()> {
         let update = transfer::update(&pair.name, place, remote)?;
-        self.remember(pair, place, &remote.id, update.md5.clone(), true);
+        self.remember(pair, place, &remote.id, update.md5.clone(), None);
         self.report.add(place.path(&pair.name), (Action::Update, ""), Some(&remote.id));
         let copies = update.save_overtaken(&pair.name, place).map_err(|error| {
             error
@@ -172,7 +160,7 @@ impl Copier<'_> {
             download.commit(place)?;
         }
         if action != Action::Conflict {
-            self.remember(pair, place, &remote.id, md5, !saves);
+            self.remember(pair, place, &remote.id, md5, saves.then(|| download.size()));
         }
         self.report.add(place.path(&download.name), (action, reason), Some(&remote.id));
         if saves
@@ -183,11 +171,12 @@ impl Copier<'_> {
         Ok(())
     }
 
-    /// `is_as_listed` says that this call has not written the local file, so that its stamp holds.
-    fn remember(&mut self, pair: &Pair, place: &Place, id: &str, md5: String, is_as_listed: bool) {
+    /// `written` is the size of the local file if this call has written it, so that its listing no longer holds.
+    fn remember(&mut self, pair: &Pair, place: &Place, id: &str, md5: String, written: Option<u64>) {
         if self.options.syncs {
-            let stamp = pair.local.filter(|_| is_as_listed).and_then(|local| local.stamp.clone());
-            self.record.set(place.prefix, &pair.name, Synced { id: id.to_owned(), md5, stamp });
+            let stamp = pair.local.filter(|_| written.is_none()).and_then(|local| local.stamp.clone());
+            let size = written.or(pair.local.map(|local| local.size));
+            self.record.set(place.prefix, &pair.name, Synced { id: id.to_owned(), md5, size, stamp });
         }
     }
 

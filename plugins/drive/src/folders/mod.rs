@@ -3,12 +3,14 @@
 //! One [`walk`] serves the three tools. In each folder [`pairing`] matches Drive's files to local names,
 //! the tool's [`Rules`] choose an [`Action`] for each pair, [`copier`] carries it out and [`report`] lists it.
 //! A sync decides from its [`record`] of earlier runs, and [`resume`] lets a call go on where the last stopped.
+//! Before its walk, a sync makes in Drive the [`moves`] that were made locally.
 //!
 //! Each file is put in place whole, and equal files need no record to pair up. So a run that is killed at any
 //! point loses nothing, and the next finishes it.
 
 mod copier;
 mod markdown;
+mod moves;
 mod names;
 pub mod one_way;
 mod options;
@@ -30,6 +32,8 @@ use gatehouse_sdk::files::{Entry, Folder};
 
 use crate::api::File;
 use record::Synced;
+
+const MAX_DEPTH: usize = 32;
 
 /// What a tool lets the walk do.
 #[derive(Default)]
@@ -72,18 +76,10 @@ struct Pair<'a> {
     remote: Option<&'a File>,
     /// What the two had in common when they were last synced.
     synced: Option<&'a Synced>,
-    /// Set if one side still has to take `name`.
-    rename: Option<Rename>,
+    /// The name that the local file still has, if Drive's was renamed.
+    old_name: Option<&'a str>,
     /// Whether the Drive file that it was synced with is no longer in this folder.
     has_left_drive: bool,
-}
-
-#[derive(Clone, Debug)]
-struct Rename {
-    /// The name under which the pair was last synced.
-    from: String,
-    /// Whether the local file is the one to follow.
-    is_local: bool,
 }
 
 /// One folder on both sides. A plan creates nothing, so there either side may be missing.

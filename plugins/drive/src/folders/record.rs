@@ -19,6 +19,9 @@ const MAX_BYTES: u32 = 64 << 20;
 pub struct Synced {
     pub id: String,
     pub md5: String,
+    /// Spares hashing the new files of other sizes when this one has gone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<u64>,
     /// The local file's stamp when it had that hash.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stamp: Option<String>,
@@ -102,6 +105,23 @@ impl Record {
         self.unsaved |= self.pairs_mut(prefix).and_then(|pairs| pairs.remove(name)).is_some();
     }
 
+    /// Each place is a folder's path and a name in it.
+    pub fn move_file(&mut self, from: (&str, &str), to: (&str, &str)) {
+        if let Some(synced) = self.pairs_mut(from.0).and_then(|pairs| pairs.remove(from.1)) {
+            self.set(to.0, to.1, Synced { stamp: None, ..synced });
+        }
+    }
+
+    pub fn move_folder(&mut self, from: &str, to: &str) {
+        let paths = self.folders_within(from);
+        let Some(folders) = self.stored.syncs.get_mut(&self.top_id) else { return };
+        for path in paths {
+            let pairs = folders.remove(&path).unwrap_or_default();
+            folders.insert(format!("{to}{}", &path[from.len()..]), pairs);
+            self.unsaved = true;
+        }
+    }
+
     pub fn forget_stamp(&mut self, prefix: &str, name: &str) {
         self.unsaved |= self.pairs_mut(prefix).and_then(|pairs| pairs.get_mut(name)?.stamp.take()).is_some();
     }
@@ -112,9 +132,18 @@ impl Record {
 
     /// The paths of the folder at `prefix` and of those below it, where they hold a pair.
     pub fn folders_within(&self, prefix: &str) -> Vec<String> {
-        let Some(folders) = self.stored.syncs.get(&self.top_id) else { return Vec::new() };
-        let below = folders.range(prefix.to_owned()..).take_while(|(path, _)| path.starts_with(prefix));
-        below.filter(|(_, pairs)| !pairs.is_empty()).map(|(path, _)| path.clone()).collect()
+        self.paths_within(prefix).cloned().collect()
+    }
+
+    pub fn has_files_within(&self, prefix: &str) -> bool {
+        self.paths_within(prefix).next().is_some()
+    }
+
+    fn paths_within(&self, prefix: &str) -> impl Iterator<Item = &String> {
+        let folders = self.stored.syncs.get(&self.top_id).into_iter();
+        let below = folders.flat_map(move |folders| folders.range(prefix.to_owned()..));
+        let below = below.take_while(move |(path, _)| path.starts_with(prefix));
+        below.filter(|(_, pairs)| !pairs.is_empty()).map(|(path, _)| path)
     }
 
     pub fn forget_folders(&mut self, paths: impl IntoIterator<Item = String>) {
@@ -181,7 +210,7 @@ mod tests {
         let mut record = Record::default();
         let paths = ["a/", "a/gone/", "a/gone/deep/", "a/kept/", "b/"];
         for path in paths {
-            record.set(path, "f", Synced { id: "i".into(), md5: "m".into(), stamp: None });
+            record.set(path, "f", Synced { id: "i".into(), md5: "m".into(), size: None, stamp: None });
         }
         record.forget_missing_folders("a/", |name| name == "kept");
         assert_eq!(paths.map(|path| record.pairs(path).len()), [1, 0, 0, 1, 1]);

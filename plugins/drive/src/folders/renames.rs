@@ -1,9 +1,9 @@
-//! Following a file that was renamed within its folder, so that it does not end up under both names.
+//! Following a file that was renamed within its Drive folder, so that it does not end up under both names.
 
 use std::collections::{HashMap, HashSet};
 
 use super::record::Pairs;
-use super::{Options, Pair, Place, Rename};
+use super::{Options, Pair, Place};
 use crate::api::File;
 use crate::upload::extension;
 
@@ -25,12 +25,13 @@ pub(super) fn mark_departures(pairs: &mut [Pair], recorded: &Pairs, remotes: &[F
     }
 }
 
-/// Joins each file that only one side has to the one that it was synced with under another name.
+/// Joins each file that only Drive has to the local one that it was synced with under another name.
 ///
 /// A file with unsynced changes is not joined, and so both are copied. One that cannot be read fails later.
 pub(super) fn join<'a>(pairs: &mut Vec<Pair<'a>>, recorded: &'a Pairs, place: &Place, options: &Options) {
     let by_id: HashMap<_, _> = recorded.iter().map(|(name, synced)| (&*synced.id, (name, synced))).collect();
-    let is_eligible = |pair: &Pair| !pair.is_folder() && options.excludes(&pair.name).is_none();
+    let is_eligible =
+        |pair: &Pair| options.downloads && !pair.is_folder() && options.excludes(&pair.name).is_none();
     let mut only_local = HashMap::new();
     let mut only_remote = Vec::new();
     for (index, pair) in pairs.iter().enumerate().filter(|(_, pair)| is_eligible(pair)) {
@@ -42,38 +43,14 @@ pub(super) fn join<'a>(pairs: &mut Vec<Pair<'a>>, recorded: &'a Pairs, place: &P
             _ => {}
         }
     }
-
-    let mut joins = Vec::new();
-    let mut vanished = HashMap::<u64, HashMap<&str, _>>::new();
     for (index, remote, (from, synced)) in only_remote {
-        if let Some((other, local)) = only_local.remove(from) {
-            let is_other_format = remote.is_google_type() && extension(from) != extension(&pairs[index].name);
-            if options.downloads && !is_other_format && local.md5(place).is_ok_and(|md5| md5 == synced.md5) {
-                joins.push((index, other, synced, Rename { from: from.clone(), is_local: true }));
-            }
-        } else if options.uploads && remote.bytes() > 0 && remote.md5_checksum.as_ref() == Some(&synced.md5) {
-            let is_gone = place.locals.binary_search_by(|local| local.name.cmp(from)).is_err();
-            if is_gone {
-                vanished.entry(remote.bytes()).or_default().insert(&synced.md5, (index, from, synced));
-            }
+        let Some((other, local)) = only_local.remove(from) else { continue };
+        let is_other_format = remote.is_google_type() && extension(from) != extension(&pairs[index].name);
+        if !is_other_format && local.md5(place).is_ok_and(|md5| md5 == synced.md5) {
+            pairs[other].local = None;
+            let pair = &mut pairs[index];
+            (pair.local, pair.synced, pair.old_name) = (Some(local), Some(synced), Some(from.as_str()));
         }
-    }
-    let mut unrecorded: Vec<_> =
-        only_local.into_values().filter(|(_, local)| !recorded.contains_key(&local.name)).collect();
-    unrecorded.sort_by_key(|(index, _)| *index);
-    for (index, local) in unrecorded {
-        if let Some(of_its_size) = vanished.get_mut(&local.size)
-            && let Some((other, from, synced)) = local.md5(place).ok().and_then(|md5| of_its_size.remove(md5))
-        {
-            joins.push((index, other, synced, Rename { from: from.clone(), is_local: false }));
-        }
-    }
-
-    for (index, other, synced, rename) in joins {
-        let Pair { local, remote, .. } = std::mem::take(&mut pairs[other]);
-        let pair = &mut pairs[index];
-        (pair.local, pair.remote) = (pair.local.or(local), pair.remote.or(remote));
-        (pair.synced, pair.rename) = (Some(synced), Some(rename));
     }
     pairs.retain(|pair| pair.local.is_some() || pair.remote.is_some());
 }

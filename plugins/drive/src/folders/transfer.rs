@@ -1,12 +1,34 @@
-//! Moving one file's bytes. Each copy gets its source's modification time in the same step.
+//! Listing and making Drive folders, and moving one file's bytes. Each copy gets its source's modification time in the same step.
 
+use gatehouse_sdk::drive::FOLDER;
 use gatehouse_sdk::files::{Sink, Source};
 use gatehouse_sdk::{Class, Error, Request, Result, fetch_all, json};
 
 use super::{Action, Decision, Options, Pair, Place, names};
-use crate::api::{self, File};
-use crate::paging;
+use crate::api::{self, FILE_FIELDS, File};
 use crate::upload::{UNKNOWN_TYPE, source_mark, type_of};
+use crate::{paging, query};
+
+/// What a folder holds, oldest first, unless the caller `must_stop` before one of the pages.
+pub(super) fn list(folder_id: &str, must_stop: impl FnMut() -> bool) -> Result<Option<Vec<File>>> {
+    let request = api::list(&format!("{} and {}", query::in_folder(folder_id), query::NOT_TRASHED), None)
+        .param("fields", format!("nextPageToken,incompleteSearch,files({FILE_FIELDS})"));
+    let Some(mut files) = paging::all_unless::<File>(request, "files", 1000, must_stop)? else {
+        return Ok(None);
+    };
+    files.sort_by(|a, b| (&a.created_time, &a.id).cmp(&(&b.created_time, &b.id)));
+    // A file can come on two pages if the folder changes in between.
+    files.dedup_by(|a, b| a.id == b.id);
+    for file in &files {
+        file.remember_keys();
+    }
+    Ok(Some(files))
+}
+
+/// Gives its id.
+pub(super) fn create_folder(name: &str, parent: Option<&str>) -> Result<String> {
+    Ok(File::written(api::create(json!({"name": name, "mimeType": FOLDER}), parent))?.id)
+}
 
 /// Creates a Drive file, and gives its id and the MD5 of what was sent.
 pub(super) fn upload(name: &str, place: &Place, google_type: Option<&str>) -> Result<(String, String)> {
@@ -117,6 +139,10 @@ impl<'a> Download<'a> {
     {
         let answers = fetch_all(downloads.map(|download| download.request.clone().save_to(&download.sink)));
         answers.into_iter().map(|answer| answer.map(drop).map_err(api::explain)).collect()
+    }
+
+    pub fn size(&self) -> u64 {
+        self.sink.size()
     }
 
     pub fn md5(&self) -> Result<String> {

@@ -2,19 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gatehouse_sdk::drive::FOLDER;
 use gatehouse_sdk::files::Folder;
 use gatehouse_sdk::{Error, Reply, Result, context, json};
 
 use super::copier::{Copier, Outcome};
+use super::moves::{self, Moves};
 use super::record::{self, Pairs, Record};
 use super::report::Report;
 use super::resume::{Allowance, Position, Span};
-use super::{Action, LEFT_DRIVE, Local, Options, Pair, Place, Rules, pairing, renames};
-use crate::api::{self, FILE_FIELDS, File};
-use crate::{paging, query};
+use super::{Action, LEFT_DRIVE, Local, MAX_DEPTH, Options, Pair, Place, Rules, pairing, renames, transfer};
+use crate::api::{self, File};
 
-const MAX_DEPTH: usize = 32;
 const DOWNLOADS_AT_ONCE: usize = 16;
 
 /// A call that is killed loses what it has learnt in this many milliseconds, or more if saving is slow.
@@ -26,6 +24,7 @@ const MAX_SAVED_BYTES: usize = 128 << 20;
 struct Walk<'a> {
     top: &'a Folder,
     copier: Copier<'a>,
+    moves: Moves,
     span: Span,
     allowance: Allowance,
     /// The last entry that this call has finished.
@@ -45,13 +44,16 @@ pub(super) fn run(local: &Folder, remote: &str, options: &Options, rules: &dyn R
     }
     let record = if options.syncs { Record::load(local, &top.id)? } else { Record::default() };
     let resumed = Position::from_bookmark(&local.bookmark().unwrap_or_default())?;
+    let mut copier = Copier { options, rules, record, report: Report::new(options.plan_only) };
+    let moves = moves::follow(local, &top.id, &mut copier);
     let mut walk = Walk {
         top: local,
-        copier: Copier { options, rules, record, report: Report::new(options.plan_only) },
+        copier,
+        out_of_allowance: moves.is_cut_short,
+        moves,
         span: resumed.clone().map_or(Span::Whole, Span::After),
         allowance: Allowance::new(),
         done: None,
-        out_of_allowance: false,
         next_save: context::now() + SAVE_EVERY,
         saved_bytes: 0,
         progress: (0, 0),
@@ -91,18 +93,7 @@ fn entries(folder: Option<&Folder>, recorded: &Pairs, options: &Options) -> Resu
 impl Walk<'_> {
     /// Each page of the listing is a step of its own, or a long one would leave no room for its files.
     fn list_and_visit(&mut self, at: &Position, local: Option<&Folder>, remote_id: &str) -> Result<()> {
-        let request = api::list(&format!("{} and {}", query::in_folder(remote_id), query::NOT_TRASHED), None)
-            .param("fields", format!("nextPageToken,incompleteSearch,files({FILE_FIELDS})"));
-        let Some(mut files) = paging::all_unless::<File>(request, "files", 1000, || self.must_stop(false))?
-        else {
-            return Ok(());
-        };
-        files.sort_by(|a, b| (&a.created_time, &a.id).cmp(&(&b.created_time, &b.id)));
-        // A file can come on two pages if the folder changes in between.
-        files.dedup_by(|a, b| a.id == b.id);
-        for file in &files {
-            file.remember_keys();
-        }
+        let Some(files) = transfer::list(remote_id, || self.must_stop(false))? else { return Ok(()) };
         self.visit(at, local, Some(remote_id), &files)
     }
 
@@ -133,13 +124,15 @@ impl Walk<'_> {
         renames::mark_exports(&mut pairs, &recorded, remotes);
         renames::mark_departures(&mut pairs, &recorded, remotes);
         renames::join(&mut pairs, &recorded, &place, options);
-        self.forget_missing(&pairs, &recorded, &place);
+        self.forget_missing(&recorded, &place);
 
         // An upload says nothing of what only Drive has, nor a download of what is only local.
         pairs.retain(|pair| {
             let Options { syncs, uploads, downloads, .. } = *options;
+            let position = at.join(&pair.name, pair.is_folder());
             (syncs || (uploads && pair.local.is_some()) || (downloads && pair.remote.is_some()))
-                && self.span.reaches(&at.join(&pair.name, pair.is_folder()))
+                && self.span.reaches(&position)
+                && !self.moves.is_unsettled(&position.path())
         });
         let (folders, files): (Vec<_>, Vec<_>) = pairs.iter().partition(|pair| pair.is_folder());
         self.progress.1 += files.iter().map(|pair| self.weight(pair)).sum::<u64>();
@@ -163,15 +156,17 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn forget_missing(&mut self, pairs: &[Pair], recorded: &Pairs, place: &Place) {
-        let renamed = pairs.iter().filter_map(|pair| Some(&pair.rename.as_ref()?.from));
-        let present: HashSet<_> = place.locals.iter().map(|local| &local.name).chain(renamed).collect();
-        for name in recorded.keys().filter(|name| !present.contains(name)) {
-            self.copier.record.remove(place.prefix, name);
+    fn forget_missing(&mut self, recorded: &Pairs, place: &Place) {
+        let present: HashSet<_> = place.locals.iter().map(|local| local.name.as_str()).collect();
+        for name in recorded.keys().filter(|name| !present.contains(name.as_str())) {
+            if !self.moves.is_unsettled(&place.path(name)) {
+                self.copier.record.remove(place.prefix, name);
+            }
         }
-        let exists =
-            |name: &str| place.locals.binary_search_by(|local| local.name.as_str().cmp(name)).is_ok();
-        self.copier.record.forget_missing_folders(place.prefix, exists);
+        let is_kept = |name: &str| {
+            present.contains(name) || self.moves.has_unsettled_within(&format!("{}/", place.path(name)))
+        };
+        self.copier.record.forget_missing_folders(place.prefix, is_kept);
     }
 
     fn descend(&mut self, pair: &Pair, at: &Position, place: &Place) -> Result<()> {
@@ -198,10 +193,7 @@ impl Walk<'_> {
         let new_id = match pair.remote {
             Some(remote) => return self.list_and_visit(at, local.as_ref(), &remote.id),
             None if plan_only => None,
-            None => {
-                let request = api::create(json!({"name": pair.name, "mimeType": FOLDER}), place.remote_id);
-                Some(File::written(request)?.id)
-            }
+            None => Some(transfer::create_folder(&pair.name, place.remote_id)?),
         };
         self.visit(at, local.as_ref(), new_id.as_deref(), &[])
     }
