@@ -20,6 +20,8 @@ pub struct Paths {
     pub data: PathBuf,
     /// Installed plugins and the trust store.
     pub plugins: PathBuf,
+    /// The copy of this program that `setup` keeps when `uvx` or `npx` runs it.
+    pub programs: PathBuf,
     /// What can be deleted at any time.
     pub cache: PathBuf,
     /// Logs, and records that must survive a restart.
@@ -56,15 +58,15 @@ impl Paths {
 
         let mut sensitive = vec![config.clone(), data.clone(), cache.clone(), state.clone()];
         sensitive.extend(gog.iter().flat_map(|gog| [gog.config.clone(), gog.data.clone()]));
-        let plugins = data.join("plugins");
+        let (plugins, programs) = (data.join("plugins"), data.join("bin"));
         if !demo {
-            return Ok(Self { home, config, data, plugins, cache, state, gog, sensitive });
+            return Ok(Self { home, config, data, plugins, programs, cache, state, gog, sensitive });
         }
-        // The demo shares only the plugins, installed and compiled.
+        // The demo shares only the program and the plugins, installed and compiled.
         let in_cache = dirs::cache_dir().map_or(NO_HOME.into(), |cache| cache.join("gatehouse-demo"));
         let demo = home.as_ref().map_or(in_cache, |home| home.join("demo"));
         let [config, data, state] = ["config", "data", "state"].map(|name| demo.join(name));
-        Ok(Self { home, config, data, plugins, cache, state, gog: None, sensitive })
+        Ok(Self { home, config, data, plugins, programs, cache, state, gog: None, sensitive })
     }
 }
 

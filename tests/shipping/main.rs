@@ -5,6 +5,7 @@ mod docs;
 mod emulator;
 mod layers;
 mod links;
+mod packages;
 mod peers;
 mod samples;
 mod selftest;

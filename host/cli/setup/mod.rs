@@ -6,7 +6,7 @@ mod merge;
 
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
-use std::{fs, io};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result, ensure};
 use clients::Client;
@@ -75,7 +75,23 @@ fn entry(launch: &Launch) -> Result<Entry> {
         }
     }
     let (env, forwarded) = (environment::to_store(launch), environment::to_forward());
-    Ok(Entry { command: text(program::path()?)?, args, env, forwarded })
+    Ok(Entry { command: text(lasting_path(launch)?)?, args, env, forwarded })
+}
+
+/// A path to this program that will still lead to it when the client starts it.
+fn lasting_path(launch: &Launch) -> Result<PathBuf> {
+    if !program::is_cached(&env::current_exe()?) {
+        return Ok(program::path()?);
+    }
+    let directory = &launch.settings.paths.programs;
+    let copy = program::copy_into(directory)
+        .with_context(|| format!("cannot copy this program from its cache to {}", directory.display()))?;
+    eprintln!(
+        "This program is in a cache that may be emptied, so the entry uses a copy, {}. \
+         To upgrade it, run `setup` from the newer package.",
+        copy.display()
+    );
+    Ok(copy)
 }
 
 /// Tells of what would not work in this client with these `args`.
