@@ -6,6 +6,8 @@ use crate::tools::Dimension;
 
 /// The widest that a sheet can be: column ZZZ.
 pub const MAX_COLUMNS: u32 = 18_278;
+/// The most cells that a spreadsheet can hold.
+pub const MAX_CELLS: u64 = 10_000_000;
 
 /// Rows or columns from `start` up to but not including `end`, counted from 0. Without an end, to the edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,5 +1,6 @@
 //! Reading and applying the look of a document's named styles.
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Error, Result, Value, json};
 use serde::Deserialize;
 
@@ -32,7 +33,7 @@ pub fn get(args: GetThemeArgs) -> Result<Value> {
     let tab = document.tab(target.tab)?;
     let mut theme = json!({});
     for name in NAMED_STYLES {
-        let mut stored = tab.document_tab.named_styles["styles"].as_array().into_iter().flatten();
+        let mut stored = items(&tab.document_tab.named_styles["styles"]).iter();
         let stored = stored.find(|style| style["namedStyleType"] == name).unwrap_or(&Value::Null);
         let mut layers =
             vec![describe_text(&stored["textStyle"]), describe_paragraph(&stored["paragraphStyle"])];

@@ -1,5 +1,6 @@
 //! Flattening what Google sent.
 
+use gatehouse_sdk::value::items;
 use gatehouse_sdk::{Error, Result, Value, json};
 
 use super::document::{Flat, FlatSegment, FlatTab, Named, PAGE, TAB};
@@ -25,7 +26,7 @@ impl FlatTab {
             Self { parent: about.parent_tab_id.clone(), index: about.index, ..Self::blank(tab.id()) };
         flat.settings.insert(TAB.into(), Props::default().with("title", about.title.as_str()));
         flat.settings.insert(PAGE.into(), Props::of(&content.document_style));
-        for style in content.named_styles["styles"].as_array().into_iter().flatten() {
+        for style in items(&content.named_styles["styles"]) {
             for part in ["textStyle", "paragraphStyle"] {
                 let name = format!("{}.{part}", string(&style["namedStyleType"]));
                 flat.settings.insert(name, Props::of(&style[part]));

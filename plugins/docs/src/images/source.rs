@@ -2,6 +2,7 @@
 
 use gatehouse_sdk::drive::on_file;
 use gatehouse_sdk::paging;
+use gatehouse_sdk::value::items;
 
 use gatehouse_sdk::{Error, Request, Result, Value, args, files};
 
@@ -36,7 +37,7 @@ pub fn in_drive(args: &EmbedImagesArgs, image: &PrivateImage) -> Result<(String,
 pub fn is_public(id: &str) -> Result<bool> {
     let request = on_file("drive.permissions.list", id).param("fields", "nextPageToken,permissions(type)");
     for page in paging::answers(request) {
-        if page?["permissions"].as_array().into_iter().flatten().any(|one| one["type"] == "anyone") {
+        if items(&page?["permissions"]).iter().any(|one| one["type"] == "anyone") {
             return Ok(true);
         }
     }

@@ -107,10 +107,10 @@ fn make(batch: &mut Batch, lines: &mut [Line], joins: bool) {
         added += batch.insert(index(line.span.start), &Text::new(&lead)).len();
     }
     // One temporary paragraph is the level that the tabs count from. Another parts it from the list above.
-    let props = batch.insert(index(whole.start), &Text::new(if joins { "\n" } else { "\n\n" }));
-    let range = batch.range(props.end.minus(1).to(index(whole.end + added + props.len())));
+    let temporary = batch.insert(index(whole.start), &Text::new(if joins { "\n" } else { "\n\n" }));
+    let range = batch.range(temporary.end.minus(1).to(index(whole.end + added + temporary.len())));
     batch.push("createParagraphBullets", json!({"range": range, "bulletPreset": item.bullet()["preset"]}));
-    batch.delete(props);
+    batch.delete(temporary);
     for line in lines.iter().filter(|line| line.starts_with_tab) {
         batch.delete(index(line.span.start).unit());
     }

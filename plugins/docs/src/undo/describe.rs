@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use gatehouse_sdk::Value;
+use gatehouse_sdk::value::items;
 use gatehouse_undo::{Description, Record};
 
 use super::written::{CREATE, Written, hunks, restyled};
@@ -25,7 +26,7 @@ pub fn record(record: &mut Record, with_lines: bool) -> Description {
     }
     let name = record.before("document")["title"].as_str().map_or_else(|| "a document".to_owned(), quote);
     let Some(written) = Written::of(record) else {
-        let requests = record.body["requests"].as_array().into_iter().flatten().filter_map(Value::as_object);
+        let requests = items(&record.body["requests"]).iter().filter_map(Value::as_object);
         let kinds: BTreeSet<&str> = requests.flat_map(|request| request.keys()).map(String::as_str).collect();
         return Description {
             summary: format!("edited {name}: {}", Vec::from_iter(kinds).join(", ")),

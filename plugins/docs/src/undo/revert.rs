@@ -34,14 +34,16 @@ pub struct Reverted {
 struct Reverter {
     images: Images,
     outcome: Outcome,
-    /// How many places are put back, and how many are left.
-    counts: [usize; 2],
+    /// How many places are put back.
+    restored: usize,
+    /// How many are left as they are.
+    left: usize,
     has_changed_content: bool,
 }
 
 pub fn document(written: &Written, now: &Flat, images: Images) -> Reverted {
     let mut reverter =
-        Reverter { images, outcome: Outcome::default(), counts: [0, 0], has_changed_content: false };
+        Reverter { images, outcome: Outcome::default(), restored: 0, left: 0, has_changed_content: false };
     let mut wanted = now.clone();
     for after in &written.after.tabs {
         let position = wanted.tabs.iter().position(|tab| tab.id == after.id);
@@ -61,7 +63,7 @@ pub fn document(written: &Written, now: &Flat, images: Images) -> Reverted {
                     && (title(after) == title(own) || title(after).is_null());
                 if is_as_made && !now.tabs.iter().any(is_parent) {
                     wanted.tabs.remove(position);
-                    reverter.counts[0] += 1;
+                    reverter.restored += 1;
                 } else {
                     reverter.leave_content(format!("the tab {}", describe::title(own)));
                 }
@@ -84,7 +86,7 @@ pub fn document(written: &Written, now: &Flat, images: Images) -> Reverted {
     {
         reverter.bring_back_tab(before, written, &mut wanted);
     }
-    let Reverter { mut outcome, counts, has_changed_content, .. } = reverter;
+    let Reverter { mut outcome, restored, left, has_changed_content, .. } = reverter;
     // Links follow a heading that an earlier attempt has made again.
     let headings: HashSet<&str> = now
         .tabs
@@ -98,7 +100,7 @@ pub fn document(written: &Written, now: &Flat, images: Images) -> Reverted {
     if !remade.is_empty() {
         wanted.rename(&remade);
     }
-    match counts {
+    match [restored, left] {
         [_, 0] => outcome.restored.push(describe::summary(written)),
         [0, _] => {}
         [done, _] => {
@@ -136,7 +138,7 @@ fn is_as_made(after: &FlatTab, now: &FlatTab, id: &str) -> bool {
 
 impl Reverter {
     fn leave(&mut self, what: String) {
-        self.counts[1] += 1;
+        self.left += 1;
         self.outcome.left.push(what);
     }
 
@@ -162,7 +164,7 @@ impl Reverter {
             for key in old.differing(left) {
                 if compare::is_same_setting(key, own, left) {
                     own.set(key, old.get(key).clone());
-                    self.counts[0] += 1;
+                    self.restored += 1;
                 } else if !same(own.get(key), old.get(key)) {
                     self.leave(describe::setting(name));
                 }
@@ -202,7 +204,7 @@ impl Reverter {
                 self.outcome.remade.push((before.id.clone(), twin.id.clone()));
             }
         }
-        self.counts[0] += 1;
+        self.restored += 1;
     }
 
     fn copy(&mut self, segment: &FlatSegment) -> FlatSegment {

@@ -8,6 +8,7 @@ pub mod numbers;
 use std::collections::HashMap;
 
 use gatehouse_sdk::Value;
+use gatehouse_sdk::value::items;
 
 use self::colour::Colour;
 use crate::kept::{self, Kept};
@@ -60,7 +61,7 @@ pub fn resolve(document_id: &str, tabs: &mut [Tab]) {
             positioned_objects,
             ..
         } = &mut tab.document_tab;
-        let styles = named_styles["styles"].as_array().into_iter().flatten();
+        let styles = items(&named_styles["styles"]).iter();
         let mut floating = positioned_objects.as_object().into_iter().flat_map(|all| all.values());
         let mut viewer = Viewer {
             styles: styles.map(|style| (string(&style["namedStyleType"]), style)).collect(),

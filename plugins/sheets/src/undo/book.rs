@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::cell::Cell;
 use super::objects::{KINDS, Kind, NAME, Object};
 use super::parts::Part;
-use crate::a1::{self, Area, Span};
+use crate::a1::{self, Area, MAX_CELLS, Span};
 use crate::api::number;
 use crate::formula::{COLUMNS, ROWS};
 
@@ -38,9 +38,6 @@ pub const TAB_PARTS: [Part; 9] = [
 
 pub const BOOK_PARTS: [Part; 5] =
     [TITLE, Part("locale"), Part("timeZone"), Part("autoRecalc"), Part("iterativeCalculationSettings")];
-
-/// The most cells that a spreadsheet holds.
-pub const MOST_CELLS: u64 = 10_000_000;
 
 #[derive(Clone, Default)]
 pub struct Book {
@@ -279,7 +276,7 @@ impl Tab {
 }
 
 pub fn check_size([rows, columns]: [u32; 2]) -> Result<()> {
-    if u64::from(rows.max(1)) * u64::from(columns.max(1)) > MOST_CELLS {
+    if u64::from(rows.max(1)) * u64::from(columns.max(1)) > MAX_CELLS {
         return Err(Error::failed("the sheet would be larger than a spreadsheet can be"));
     }
     Ok(())

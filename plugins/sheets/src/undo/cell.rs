@@ -11,13 +11,16 @@ use crate::formula;
 /// The members of `CellData` that go with the value, since writing a value erases them.
 pub const RUNS: [Part; 2] = [Part("textFormatRuns"), Part("chipRuns")];
 
+pub const NOTE: Part = Part("note");
+pub const PIVOT_TABLE: Part = Part("pivotTable");
+pub const VALIDATION: Part = Part("dataValidation");
 pub const NUMBER_FORMAT: Part = Part("userEnteredFormat.numberFormat");
 
-/// The other members. A new line takes all but the first two from its neighbour.
+/// The other members. A new line takes all but the note and the pivot table from its neighbour.
 pub const PARTS: [Part; 24] = [
-    Part("note"),
-    Part("pivotTable"),
-    Part("dataValidation"),
+    NOTE,
+    PIVOT_TABLE,
+    VALIDATION,
     NUMBER_FORMAT,
     Part("userEnteredFormat.backgroundColor"),
     Part("userEnteredFormat.borders.top"),

@@ -6,7 +6,7 @@ use gatehouse_sdk::{Result, Value};
 use gatehouse_undo::Record;
 
 use super::book::{BOOK_PARTS, Book, FROZEN, TAB_PARTS, Tab, runs};
-use super::cell::{Cell, Entry, PARTS, RUNS};
+use super::cell::{Cell, Entry, PARTS, PIVOT_TABLE, RUNS, VALIDATION};
 use super::moves::{Moves, TabMove, inverse};
 use super::objects::{NAME, Object};
 use super::parts::{self, Part};
@@ -15,7 +15,7 @@ use crate::api::number;
 use crate::formula::{self, COLUMNS, ROWS};
 
 /// The parts of a cell that can refer to other cells.
-const REFERRING: [Part; 2] = [Part("dataValidation"), Part("pivotTable")];
+const REFERRING: [Part; 2] = [VALIDATION, PIVOT_TABLE];
 
 pub struct Change {
     pub before: Book,

@@ -8,7 +8,7 @@ use gatehouse_undo::words::{brief, counted, quoted};
 use gatehouse_undo::{Description, Record};
 
 use super::book::{Tab, band};
-use super::cell::{Cell, Entry, PARTS};
+use super::cell::{Cell, Entry, NOTE, VALIDATION};
 use super::change::{Change, Edit, added_lines};
 use super::objects::Object;
 use crate::a1::{Area, Span, quote_if_needed};
@@ -225,10 +225,10 @@ impl Telling {
                 format!("{name}: changed the references in {}", cells(all))
             }
             1 if written == 1 => format!("{name}: {} → {}", shown(first.before), shown(first.left)),
-            all if written == 0 && first.parts == [PARTS[2]] => {
+            all if written == 0 && first.parts == [VALIDATION] => {
                 format!("{name}: changed the validation of {}", cells(all))
             }
-            all if written == 0 && first.parts == [PARTS[0]] => {
+            all if written == 0 && first.parts == [NOTE] => {
                 format!("{name}: changed {}", counted(all, "note"))
             }
             all if written == 0 => format!("{name}: formatted {}", cells(all)),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use gatehouse_sdk::{Error, Result, Value};
 
 use crate::a1::{Area, Span};
-use crate::formula::{self, ROWS};
+use crate::formula::{self, COLUMNS, ROWS};
 use crate::header::{self, Header};
 
 /// The functions with which a row of totals sums up the rows above it.
@@ -136,7 +136,7 @@ impl<'a> Table<'a> {
             let Some(text) = self.grid.formula(row, column) else { return false };
             let is_above = |pointer: formula::Pointer| match pointer.corners[..] {
                 [first, last] if pointer.sheet.is_none() => {
-                    first.index[1] == Some(column)
+                    first.index[COLUMNS] == Some(column)
                         && first.index[ROWS].is_some_and(|top| top <= self.rows.start)
                         && last.index[ROWS].is_some_and(|bottom| bottom < row)
                 }

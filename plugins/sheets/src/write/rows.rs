@@ -7,12 +7,9 @@ use gatehouse_sdk::{Error, Result};
 use serde_json::value::RawValue;
 
 use super::typed;
-use crate::a1::MAX_COLUMNS;
+use crate::a1::{MAX_CELLS, MAX_COLUMNS};
 use crate::numbers::{self, EXACT_DIGITS};
 use crate::tools::Input;
-
-/// The most cells that a spreadsheet can hold.
-const MAX_CELLS: u64 = 10_000_000;
 
 #[derive(Debug, Default)]
 pub struct Rows {

@@ -48,7 +48,7 @@ impl Reverter {
                     continue;
                 }
             }
-            self.counts[0] += 1;
+            self.restored += 1;
         }
         units.extend_from_slice(&present[done..]);
 
@@ -94,7 +94,7 @@ impl Reverter {
                 }
             }
         }
-        self.counts[0] += usize::from(is_restored);
+        self.restored += usize::from(is_restored);
         if !left.is_empty() {
             self.leave(format!("the formatting of {}", describe::first_of(finder.after.units, &left)));
         }

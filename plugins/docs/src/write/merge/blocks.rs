@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use gatehouse_sdk::Value;
 
-use super::pairing::{self, Pair, Print};
+use super::pairing::{self, Pair, Print, Sort};
 use super::reading::{Body, Item, Line, Side};
 use super::{Merger, Out};
 use crate::flat::props::Props;
@@ -16,9 +16,9 @@ const STARTS_PAGE: &str = "pageBreakBefore";
 
 fn print(side: &Side, item: &Item) -> Print {
     match &item.body {
-        Body::Fixed(line) => Print::of(0, &line.words),
-        Body::Line(line) => Print::of(if line.shape.is_rule { 3 } else { 1 }, &line.words),
-        Body::Table(table) => Print::of(2, &side.table_words(table)),
+        Body::Fixed(line) => Print::of(Sort::Fixed, &line.words),
+        Body::Line(line) => Print::of(if line.shape.is_rule { Sort::Rule } else { Sort::Words }, &line.words),
+        Body::Table(table) => Print::of(Sort::Table, &side.table_words(table)),
     }
 }
 
@@ -38,11 +38,7 @@ impl<'a> Merger<'a> {
         let (mut previous, mut keeps_contents) = (self.out.len(), false);
         for (position, (new, pair)) in news.iter().zip(pairs).enumerate() {
             let start = self.out.len();
-            let old = match pair {
-                Pair::InPlace(from) | Pair::Moved(from) => Some(&olds[from]),
-                Pair::New => None,
-            };
-            let old = old.filter(|old| match &old.body {
+            let old = pair.source().map(|from| &olds[from]).filter(|old| match &old.body {
                 Body::Fixed(line) => !line.units.is_empty() || keeps_contents,
                 _ => true,
             });
@@ -83,17 +79,13 @@ impl<'a> Merger<'a> {
         let [.., last, _] = &self.old.units[replaced.clone()] else { return };
         let has_one = || self.out.iter().rev().nth(1).is_some_and(|out| out.unit.object() == PAGE_BREAK);
         if last.object() == PAGE_BREAK && replaced.end < self.old.units.len() && !has_one() {
-            self.out.extend([last.fresh(), Unit::newline()].map(|unit| Out {
-                unit,
-                drafted: None,
-                is_moved: false,
-            }));
+            self.out.extend([last.fresh(), Unit::newline()].map(Out::undrafted));
         }
     }
 
     /// Puts a newline wherever Docs has one: before a table or section break, and at the end.
     pub(super) fn close(&mut self, start: usize) {
-        let newline = || Out { unit: Unit::newline(), drafted: None, is_moved: false };
+        let newline = || Out::undrafted(Unit::newline());
         for out in self.out.split_off(start) {
             if out.unit.starts_block() && self.out.last().is_some_and(|last| last.unit.kind != Kind::Newline)
             {

@@ -119,11 +119,7 @@ impl Merger<'_> {
             };
             match chips.get(&old[at].unit.kind).and_then(|chips| chips.iter().find(fits)) {
                 Some((words, from, _)) => {
-                    self.out.push(Out {
-                        unit: self.old.units[*from].fresh(),
-                        drafted: None,
-                        is_moved: false,
-                    });
+                    self.out.push(Out::undrafted(self.old.units[*from].fresh()));
                     at += words.len();
                 }
                 None => {

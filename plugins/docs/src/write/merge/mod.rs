@@ -45,6 +45,12 @@ struct Out {
     is_moved: bool,
 }
 
+impl Out {
+    fn undrafted(unit: Unit) -> Self {
+        Self { unit, drafted: None, is_moved: false }
+    }
+}
+
 /// Merges one segment.
 struct Merger<'a> {
     old: Side<'a>,
@@ -69,7 +75,7 @@ impl<'a> Merger<'a> {
 
     fn keep(&mut self, range: Range<usize>) {
         let units = self.old.units[range].iter().cloned();
-        self.out.extend(units.map(|unit| Out { unit, drafted: None, is_moved: false }));
+        self.out.extend(units.map(Out::undrafted));
     }
 
     fn add(&mut self, range: Range<usize>) {

@@ -8,10 +8,19 @@ use crate::flat::align;
 /// How many old entries ahead an edited one is looked for.
 const REACH: usize = 40;
 
+/// Only entries of one sort can be the same.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sort {
+    /// It stays or goes whole, so two are the same only if they are equal.
+    Fixed,
+    Words,
+    Table,
+    Rule,
+}
+
 /// What entries are compared by.
 pub struct Print {
-    /// Only entries of one kind can be the same. Those of kind 0 must be equal.
-    kind: u8,
+    sort: Sort,
     key: u64,
     /// Sorted.
     telling: Vec<u64>,
@@ -24,13 +33,24 @@ pub enum Pair {
     New,
 }
 
+impl Pair {
+    /// The position of the old entry, if there is one.
+    pub fn source(self) -> Option<usize> {
+        match self {
+            Self::InPlace(from) | Self::Moved(from) => Some(from),
+            Self::New => None,
+        }
+    }
+}
+
 impl Print {
-    pub fn of<'a>(kind: u8, words: impl IntoIterator<Item = &'a Word> + Clone) -> Self {
+    pub fn of<'a>(sort: Sort, words: impl IntoIterator<Item = &'a Word> + Clone) -> Self {
         let mut telling: Vec<u64> =
             words.clone().into_iter().filter(|word| word.is_telling).map(|word| word.key).collect();
         telling.sort_unstable();
         let words = words.into_iter().map(|word| word.key);
-        Self { kind, key: align::hash(words.chain([u64::from(kind > 1)])), telling }
+        let is_text = matches!(sort, Sort::Fixed | Sort::Words);
+        Self { sort, key: align::hash(words.chain([u64::from(!is_text)])), telling }
     }
 
     /// The share of their words that the two have in common, if that is half or more.
@@ -41,7 +61,7 @@ impl Print {
             shared += usize::from(rest.next_if_eq(&word).is_some());
         }
         let percent = 200 * shared / (self.telling.len() + other.telling.len()).max(1);
-        (self.kind != 0 && other.kind == self.kind && percent >= 50).then_some(percent)
+        (self.sort != Sort::Fixed && other.sort == self.sort && percent >= 50).then_some(percent)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Merging a table, cell by cell.
 
 use super::Merger;
-use super::pairing::{self, Pair, Print};
+use super::pairing::{self, Pair, Print, Sort};
 use super::reading::Side;
 use super::word::Word;
 use crate::flat::Kind;
@@ -32,11 +32,12 @@ impl Side<'_> {
     fn prints(&self, rows: &[&[Cell]]) -> [Vec<Print>; 2] {
         let words: Vec<Vec<Vec<Word>>> =
             rows.iter().map(|row| row.iter().map(|cell| self.cell_words(&cell.content)).collect()).collect();
-        let column =
-            |column: usize| Print::of(1, words.iter().filter_map(move |row| row.get(column)).flatten());
+        let column = |column: usize| {
+            Print::of(Sort::Words, words.iter().filter_map(move |row| row.get(column)).flatten())
+        };
         let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
         [
-            words.iter().map(|row| Print::of(1, row.iter().flatten())).collect(),
+            words.iter().map(|row| Print::of(Sort::Words, row.iter().flatten())).collect(),
             (0..width).map(column).collect(),
         ]
     }
@@ -53,27 +54,24 @@ impl<'a> Merger<'a> {
         let (olds, news) = (rows(old), rows(new));
         let (was, is) = (self.old.prints(&olds), self.new.prints(&news));
         let [rows, columns] = [0, 1].map(|axis| pairing::pair(&was[axis], &is[axis], |_, _, _| true));
-        let source = |pair: Pair| match pair {
-            Pair::InPlace(from) | Pair::Moved(from) => Some(from),
-            Pair::New => None,
-        };
         let (span, mut model) = (old.span().range(), olds.len() - 1);
         self.keep(span.start..span.start + 1);
         for (position, (cells, row)) in news.iter().zip(rows).enumerate() {
             // A new row looks like the one above it, unless that is the header.
-            model = source(row).unwrap_or(if position == 0 { 0 } else { model.max(1).min(olds.len() - 1) });
+            model = row.source().unwrap_or(if position == 0 { 0 } else { model.max(1).min(olds.len() - 1) });
             let row_start = self.out.len();
-            match source(row) {
+            match row.source() {
                 Some(from) => self.keep(start(&olds[from][0]) - 1..start(&olds[from][0])),
                 None => self.add(start(&cells[0]) - 1..start(&cells[0])),
             }
             for (number, (cell, column)) in cells.iter().zip(&columns).enumerate() {
-                let (at, own) = (self.out.len(), source(*column).and_then(|from| olds[model].get(from)));
-                match own.filter(|_| source(row).is_some()) {
+                let (at, own) = (self.out.len(), column.source().and_then(|from| olds[model].get(from)));
+                match own.filter(|_| row.source().is_some()) {
                     Some(own) => {
                         self.keep(start(own)..start(own) + 1);
                         self.cell_in(&own.content, &cell.content, position == 0);
-                        let top = source(*column)
+                        let top = column
+                            .source()
                             .and_then(|from| olds[0].get(from))
                             .and_then(|top| self.old.alignment(top));
                         let side = self.new.alignment(&news[0][number]);
@@ -88,7 +86,7 @@ impl<'a> Merger<'a> {
                         self.add(start(cell)..cell.content.last().map_or(0, |last| last.span().range().end))
                     }
                 }
-                if let Some(own) = own.filter(|_| source(row).is_some() || (model > 0) == (position > 0)) {
+                if let Some(own) = own.filter(|_| row.source().is_some() || (model > 0) == (position > 0)) {
                     let spans = &self.new.units[start(cell)].own;
                     let look = self.old.units[start(own)].own.clone();
                     self.out[at].unit.own =

@@ -8,10 +8,11 @@ use gatehouse_sdk::{Error, Result, Value, json};
 
 use super::request::{mask, misfit, tab_of};
 use super::structure::grow;
+use crate::a1::MAX_CELLS;
 use crate::api::number;
 use crate::formula::{self, COLUMNS, ROWS};
 use crate::layout::area_of;
-use crate::undo::book::{Book, MOST_CELLS, Tab};
+use crate::undo::book::{Book, Tab};
 use crate::undo::cell::{Cell, Entry, PARTS};
 use crate::undo::objects::{MERGE, Object};
 use crate::undo::parts;
@@ -213,7 +214,7 @@ pub fn sort(book: &mut Book, request: &Value, echo: &Book) -> Result<()> {
         let describe = |cell: &Cell| match (&cell.entry, pass) {
             (Entry::Formula(text), 0 | 1) => {
                 let result = (pass == 0).then(|| Entry::of(&cell.rest()["effectiveValue"]));
-                format!("{} {result:?}", formula::carried(text, [row, 0], [MOST_CELLS as u32, 0]))
+                format!("{} {result:?}", formula::carried(text, [row, 0], [MAX_CELLS as u32, 0]))
             }
             (Entry::Formula(_), _) => String::new(),
             (entry, _) => format!("{entry:?}"),

@@ -20,7 +20,7 @@ const WHOLE: &str =
     "userEnteredValue,textFormatRuns,chipRuns,userEnteredFormat,note,dataValidation,pivotTable";
 
 /// The most cells in one request of a batch.
-const MOST_CELLS: usize = 20_000;
+const CELLS_PER_REQUEST: usize = 20_000;
 
 /// A cell that is to go back.
 pub struct Pending<'a> {
@@ -209,7 +209,7 @@ impl Writes {
             let follows = (block.tab, [block.at[ROWS] + block.rows.len() as u32, block.at[COLUMNS]])
                 == (next.tab, next.at)
                 && block.mask == next.mask
-                && block.rows.len() * block.rows[0].len() < MOST_CELLS;
+                && block.rows.len() * block.rows[0].len() < CELLS_PER_REQUEST;
             if follows {
                 block.rows.append(&mut next.rows);
             }

@@ -11,7 +11,7 @@ use super::report::Report;
 use crate::a1::quote_if_needed;
 use crate::formula::{self, COLUMNS, ROWS};
 use crate::undo::book::{TAB_PARTS, Tab, runs};
-use crate::undo::cell::{Entry, PARTS};
+use crate::undo::cell::{Entry, NOTE, PIVOT_TABLE};
 use crate::undo::change::{Change, added_lines};
 use crate::undo::describe;
 use crate::undo::moves::{Follow, Titles, follow_pointer, follow_ranges, inverse};
@@ -169,7 +169,7 @@ fn untouched_lines(present: &Present, old: &Tab, new: &Tab, axis: usize) -> BTre
                 let left =
                     new.cell(at(index, across.get(other as usize).copied().flatten().unwrap_or(u32::MAX)));
                 let is_inherited = |part| {
-                    !PARTS[..2].contains(&part)
+                    ![NOTE, PIVOT_TABLE].contains(&part)
                         && ((left.has_implied_format && part.of(cell.rest()).is_null())
                             || neighbours
                                 .iter()
