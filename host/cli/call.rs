@@ -44,14 +44,12 @@ impl Command {
         gateway.clone().withdraw_abandoned_links(account.clone()).await;
         let (bar, progress) = progress_bar();
         let caller = Caller {
-            account: account.clone(),
             cancelled: cancel_on_signal()?,
             progress: Some(progress),
             client: Some(CLIENT.to_owned()),
-            app: None,
-            peer: None,
             approver: approver(),
             door,
+            ..Caller::new(account.clone())
         };
         let mut envelope = gateway.call(tool, arguments, caller).await;
         bar.finish_and_clear();

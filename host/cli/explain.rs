@@ -43,7 +43,7 @@ impl Command {
             "blocked": blocked.map(|refusal| refusal.message.clone()),
             "in_gog": gog::has(tool),
             "command": tool.spec.command,
-            "class": tool.capability().map_or(tool.risk(), |class| class.name()),
+            "class": tool.class(),
             "may_need": gates.collect::<Vec<_>>(),
             "methods": methods(&tool.uses),
             "optional_methods": methods(&tool.may_use),

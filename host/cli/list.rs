@@ -25,9 +25,8 @@ pub fn tools(catalog: &Catalog, accounts: &Accounts, format: Option<Format>) -> 
     }
     if format == Some(Format::Table) {
         let rows = tools.iter().map(|tool| {
-            let class = tool.capability().map_or(tool.risk(), |class| class.name());
             let pending = if tool.is_pending() { " (pending)" } else { "" };
-            [tool.spec.name.clone(), format!("{class}{pending}"), summary(&tool.spec.description)]
+            [tool.spec.name.clone(), format!("{}{pending}", tool.class()), summary(&tool.spec.description)]
         });
         return print(headed(["TOOL", "CLASS", "WHAT IT DOES"], rows));
     }

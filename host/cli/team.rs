@@ -81,7 +81,7 @@ pub async fn member(launch: &Launch, gateway: &Gateway, email: &str) -> Result<A
     let settings = &launch.settings;
     let client = google_client(launch)?.unwrap_or_else(|| OAuthClient::new("", ""));
     let keys = [Var::JwtSecret, Var::StorageKey].map(|var| settings.variables.text(var));
-    let store = Arc::new(existing_store(settings).await?);
+    let store = existing_store(settings).await?;
     store.account_of(email, gateway, client, keys, &settings.paths.data.join("team")).await
 }
 

@@ -300,14 +300,17 @@ fn a_team_keeps_each_users_journal_apart_and_sealed_in_its_database() {
 
 #[test]
 fn on_a_team_server_each_app_that_signed_in_has_its_own_run() {
-    let rig = Rig::new();
-    let server = Served::start(&mut rig.team(&["--allow-write"]));
-    let [one, other] = [(); 2].map(|()| rig.join(&server, ANN));
-    for (app, name) in [(&one, "a"), (&other, "b"), (&one, "c")] {
-        app.call("gmail_create_label", label(name)).ok();
+    // Under `--assistant`, a client that can be asked has its call run apart from its request.
+    for flag in ["--allow-write", "--assistant"] {
+        let rig = Rig::new();
+        let server = Served::start(&mut rig.team(&[flag]));
+        let [one, other] = [(); 2].map(|()| rig.join(&server, ANN));
+        for (app, name) in [(&one, "a"), (&other, "b"), (&one, "c")] {
+            app.call("gmail_create_label", label(name)).ok();
+        }
+        let runs = column(&rig.home().join("data/team/team.db"), "run");
+        assert!(runs[0] == runs[2] && runs[0] != runs[1], "{flag}: {runs:?}");
     }
-    let runs = column(&rig.home().join("data/team/team.db"), "run");
-    assert!(runs[0] == runs[2] && runs[0] != runs[1], "{runs:?}");
 }
 
 #[test]

@@ -93,8 +93,7 @@ impl Issuer {
         let (body, clock_warning) = self.with_retries(request).await?;
         let tokens = serde_json::from_value::<Tokens>(body).ok();
         let tokens = tokens.filter(|tokens| !tokens.access_token.secret().is_empty()).ok_or_else(|| {
-            Failure::new(Exit::Error, "Google's sign-in service answered without an access token")
-                .with_category(Category::Upstream)
+            Failure::upstream("Google's sign-in service answered without an access token")
                 .with_hint(PROXY_ADVICE)
         })?;
         let refresh_token = tokens.refresh_token.filter(|token| !token.secret().is_empty());
@@ -142,11 +141,9 @@ fn read(answer: Result<Response, Failure>) -> Result<(Value, Option<String>), Fa
 
 /// For an answer that lacks the form of Google's. It says nothing about the sign-in.
 pub fn not_googles(status: u16) -> Failure {
-    Failure::new(
-        Exit::Error,
-        format!("the answer is not one that Google gives, and may be a proxy's (HTTP {status})"),
-    )
-    .with_category(Category::Upstream)
+    Failure::upstream(format!(
+        "the answer is not one that Google gives, and may be a proxy's (HTTP {status})"
+    ))
     .with_hint(PROXY_ADVICE)
 }
 

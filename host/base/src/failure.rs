@@ -118,6 +118,11 @@ impl Failure {
         Self::new(Exit::Error, message).with_category(Category::Internal)
     }
 
+    /// A lasting fault of Google, or of something on the way to it.
+    pub fn upstream(message: impl Into<String>) -> Self {
+        Self::new(Exit::Error, message).with_category(Category::Upstream)
+    }
+
     pub fn with_category(mut self, category: Category) -> Self {
         self.category = category;
         self

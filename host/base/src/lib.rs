@@ -40,7 +40,7 @@ pub use outcome::{Image, Progress, Reply, Stop};
 pub use program::with_program_name;
 pub use request::{Answer, Conditions, FileWriter, Request, Response, Target};
 pub use secret::{Secret, random, unguessable, unique_name};
-pub use text::{entries, shortened, without_bom};
+pub use text::{entries, from_base64, shortened, without_bom};
 pub use unmark::{Passage, Provenance};
 #[cfg(feature = "tokio")]
 pub use {

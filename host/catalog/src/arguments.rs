@@ -16,7 +16,7 @@ const MOST_PROBLEMS: usize = 5;
 const MOST_VALUES_EXPLAINED: usize = 1000;
 
 /// A string grows up to fifty times when it is parsed as JSON, so it may hold only so many values.
-const MOST_VALUES_IN_TEXT: usize = 500_000;
+pub const MOST_VALUES_IN_TEXT: usize = 500_000;
 
 /// What n8n and Gemini CLI add to every call, for their own use.
 pub const CLIENTS_OWN: [&str; 2] = ["toolCallId", "wait_for_previous"];

@@ -68,18 +68,26 @@ impl Tool {
         self.needs.contains(&Class::Write)
     }
 
+    /// The function's own arguments.
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.spec.args.iter().flat_map(|args| &args.fields)
+    }
+
+    /// Every Google method that it may call.
+    pub fn methods(&self) -> impl Iterator<Item = &'static Method> {
+        self.uses.iter().chain(&self.may_use).copied()
+    }
+
     /// Whether one of its arguments is a local folder.
     pub fn takes_folder(&self) -> bool {
-        let mut fields = self.spec.args.iter().flat_map(|args| &args.fields);
-        fields.any(|field| matches!(field.ty, Type::Path(PathKind::Folder(_))))
+        self.fields().any(|field| matches!(field.ty, Type::Path(PathKind::Folder(_))))
     }
 
     /// Whether a call with these arguments has anything to do with the local disk.
     pub fn opens_files(&self, arguments: &Map<String, Value>) -> bool {
-        let mut fields = self.spec.args.iter().flat_map(|args| &args.fields);
         self.takes_folder()
             || (self.spec.saves && arguments.contains_key("dest_path"))
-            || fields.any(|field| field.ty.holds_path() && arguments.contains_key(&field.name))
+            || self.fields().any(|field| field.ty.holds_path() && arguments.contains_key(&field.name))
     }
 
     /// Whether each of its calls sends mail or has Google send some.
@@ -97,6 +105,11 @@ impl Tool {
         self.needs.iter().copied().find(|class| *class > Class::Write)
     }
 
+    /// Its gate, or else `Write` or `Read`.
+    pub fn class(&self) -> Class {
+        self.capability().unwrap_or(if self.writes() { Class::Write } else { Class::Read })
+    }
+
     /// Whether the manifest admits to requests of `class`.
     pub fn declares(&self, class: Class) -> bool {
         self.needs.contains(&class) || self.may_need.contains(&class)
@@ -104,7 +117,7 @@ impl Tool {
 
     /// The method with this id, if the manifest lists it.
     pub fn method(&self, id: &str) -> Option<&'static Method> {
-        self.uses.iter().chain(&self.may_use).copied().find(|method| method.id == id)
+        self.methods().find(|method| method.id == id)
     }
 
     /// The arguments as a caller sees them: the function's own, and those that the host adds.

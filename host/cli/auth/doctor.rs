@@ -130,7 +130,7 @@ fn of_network(egress: &Egress) -> Vec<Finding> {
 
 /// A filter can allow one of Google's hosts and block the next. That of a service that is off does not matter.
 async fn test_the_way(Gateway { egress, catalog, .. }: &Gateway) -> Vec<Finding> {
-    let methods = || catalog.tools().iter().flat_map(|tool| tool.uses.iter().chain(&tool.may_use));
+    let methods = || catalog.tools().iter().flat_map(|tool| tool.methods());
     let in_use = APIS.iter().filter(|api| methods().any(|method| method.api_name() == api.name));
     let probes = in_use.map(|api| (api.probe_method().verb, api.probe_method().origin, api.probe.target));
     let mut seen = HashSet::new();

@@ -16,7 +16,7 @@ use operator::{Offer, Revoked};
 use serde_json::{Value, json};
 
 use super::launch::Launch;
-use super::terminal::{print, table};
+use super::terminal::{headed, print};
 use crate::config::Var;
 
 #[derive(clap::Subcommand)]
@@ -170,5 +170,5 @@ fn listing(plugins: Vec<Value>, as_json: bool) -> String {
     }
     let columns = ["name", "version", "key", "status"];
     let row = |plugin: &Value| columns.map(|column| plugin[column].as_str().unwrap_or("-").to_owned());
-    table([columns.map(str::to_uppercase)].into_iter().chain(plugins.iter().map(row)))
+    headed(["NAME", "VERSION", "KEY", "STATUS"], plugins.iter().map(row))
 }

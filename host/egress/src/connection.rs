@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::io;
 
-use gatehouse_base::{Category, Exit, Failure};
+use gatehouse_base::{Exit, Failure};
 use rustls::CertificateError;
 
 use crate::network::Network;
@@ -33,7 +33,7 @@ pub fn failure(network: &Network, whom: &str, error: reqwest::Error) -> Failure 
     let through = proxy.as_ref().map(|proxy| format!(" through the proxy {proxy}")).unwrap_or_default();
     let message = format!("cannot reach {whom}{through} ({cause})");
     if let Some(hint) = lasting(&error) {
-        return Failure::new(Exit::Error, message).with_category(Category::Upstream).with_hint(hint);
+        return Failure::upstream(message).with_hint(hint);
     }
     Failure::new(Exit::Retryable, message).with_hint(match proxy {
         Some(_) => "Check that HTTPS_PROXY is right and that the proxy is up, then try again.",

@@ -85,10 +85,7 @@ pub fn unknown(mut failure: Failure) -> Failure {
 pub fn of_unreadable(method: &Method) -> Attempt {
     let message = format!("the answer to {} is not one that Google gives, and may be a proxy's", method.id);
     if method.class == Class::Read {
-        return Failure::new(Exit::Error, message)
-            .with_category(Category::Upstream)
-            .with_hint(PROXY_ADVICE)
-            .into();
+        return Failure::upstream(message).with_hint(PROXY_ADVICE).into();
     }
     unknown(Failure::new(Exit::Retryable, message)).into()
 }

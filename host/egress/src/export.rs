@@ -1,6 +1,6 @@
 //! Follows a revision's export link or the link to a picture of a file or a slide, to Google's hosts only.
 
-use gatehouse_base::{Answer, Category, Exit, Failure};
+use gatehouse_base::{Answer, Exit, Failure};
 use gatehouse_google::GoogleRequest;
 use gatehouse_google::export_link::{
     SLIDE, THUMBNAIL, serves_content, serves_thumbnails, takes_token, thumbnail,
@@ -43,8 +43,7 @@ pub async fn follow(sender: &Sender, request: &GoogleRequest, mime_type: &str) -
         }
         link = response.header("location").and_then(|location| next.join(location).ok());
     }
-    Err(Failure::new(Exit::Error, "the export link does not lead to a file on Google's hosts")
-        .with_category(Category::Upstream)
+    Err(Failure::upstream("the export link does not lead to a file on Google's hosts")
         .with_hint("Download the revision from its version history in the browser."))
 }
 

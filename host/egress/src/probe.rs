@@ -37,7 +37,7 @@ impl Egress {
             return Err(errors::of_unreadable(method).failure);
         }
         let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
-        Ok(address_at.and_then(|pointer| body.pointer(pointer)?.as_str()).map(str::to_lowercase))
+        Ok(address_at.and_then(|(_, pointer)| body.pointer(pointer)?.as_str()).map(str::to_lowercase))
     }
 
     /// Whether it is Google that answers at `origin`. No credentials are sent, so Google's answer is a refusal in JSON.

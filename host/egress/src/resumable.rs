@@ -1,7 +1,7 @@
 //! Google's resumable upload. Nothing takes effect until the last byte, and the session says how many it has,
 //! so every step is safe to repeat, even for mail.
 
-use gatehouse_base::{Answer, Category, Exit, Failure, Media, Response};
+use gatehouse_base::{Answer, Failure, Media, Response};
 use gatehouse_google::{GoogleRequest, Retry};
 use url::Url;
 
@@ -78,8 +78,7 @@ async fn open_session(sender: &Sender, request: &GoogleRequest, media: &Media) -
     let response = exchange::with_retries(sender, &start).await?;
     let session = response.header("location").and_then(|location| Url::parse(location).ok());
     session.and_then(|session| sender.egress.link(&session, is_api_host)).ok_or_else(|| {
-        Failure::new(Exit::Error, "Google named no upload address of its own, so nothing was uploaded")
-            .with_category(Category::Upstream)
+        Failure::upstream("Google named no upload address of its own, so nothing was uploaded")
             .with_hint("Check for a proxy that rewrites Google's answers.")
     })
 }

@@ -26,12 +26,12 @@ pub struct Account {
     pub fence: FenceMemory,
     pub journal: Journal,
     pub holds: Holds,
-    pub acquaintances: Acquaintances,
+    pub known_people: KnownPeople,
 }
 
 /// What Google has said of who the account is and whom it knows. A no about a person is never kept.
 #[derive(Default)]
-pub struct Acquaintances {
+pub struct KnownPeople {
     pub(crate) address: OnceCell<Option<String>>,
     pub(crate) mailbox: OnceLock<String>,
     pub(crate) written_to: Mutex<BTreeSet<Recipient>>,

@@ -1,4 +1,4 @@
-//! Counts requests against budgets. The count is on disk, shared by all processes.
+//! Counts requests, and the items that they touch, against budgets. The count is on disk, shared by all processes.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -8,6 +8,7 @@ use std::time::Duration;
 use gatehouse_base::{Failure, private};
 use gatehouse_packer::Class;
 use gatehouse_policy::{Budget, DAY};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -15,11 +16,47 @@ const VERSION: u32 = 1;
 /// How long a write waits for another process to let go of the count.
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 
-/// When each request of the last day left, in Unix seconds.
+/// The requests of the last day.
 #[derive(Serialize, Deserialize)]
-struct Ledger {
+struct Ledger<T> {
     version: u32,
-    spent: BTreeMap<Class, Vec<i64>>,
+    spent: BTreeMap<Class, Vec<T>>,
+}
+
+/// What a ledger keeps of one request.
+pub trait Entry: Copy + Serialize + DeserializeOwned {
+    /// What messages call this kind of budget.
+    const KIND: &str;
+
+    /// When the request left, in Unix seconds.
+    fn time(self) -> i64;
+
+    fn admit(self, budget: &Budget, earlier: &[Self]) -> Result<(), Failure>;
+}
+
+impl Entry for i64 {
+    const KIND: &str = "budget";
+
+    fn time(self) -> i64 {
+        self
+    }
+
+    fn admit(self, budget: &Budget, earlier: &[Self]) -> Result<(), Failure> {
+        budget.admit(earlier, self)
+    }
+}
+
+/// The time, and the number of items.
+impl Entry for (i64, usize) {
+    const KIND: &str = "item budget";
+
+    fn time(self) -> i64 {
+        self.0
+    }
+
+    fn admit(self, budget: &Budget, earlier: &[Self]) -> Result<(), Failure> {
+        budget.admit_items(earlier, self.0, self.1)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,33 +66,36 @@ pub enum Charge {
     Spend,
 }
 
-/// Counts one request at `now` against all of `budgets`, or against none if any is used up.
-pub fn charge(
+/// Counts one request against all of `budgets`, or against none if any lacks the room.
+pub fn charge<T: Entry>(
     directory: &Path,
     account: &str,
     budgets: &[Budget],
-    now: i64,
+    entry: T,
     charge: Charge,
 ) -> Result<(), Failure> {
+    if budgets.is_empty() {
+        return Ok(());
+    }
     let path = directory.join(format!("{}.json", gatehouse_packer::digest(account.as_bytes())));
     let unusable = |error: io::Error| {
-        let path = path.display();
-        Failure::refused(format!("the budget cannot be counted in {path} ({error}), so nothing was sent"))
+        let (kind, path) = (T::KIND, path.display());
+        Failure::refused(format!("the {kind} cannot be counted in {path} ({error}), so nothing was sent"))
             .with_hint("Make that directory writable. Deleting the file starts the count afresh.")
     };
     let _lock = private::lock_file(directory, "lock", LOCK_PATIENCE).map_err(unusable)?;
     let ledger = private::read_versioned(&path, "version", VERSION).map_err(unusable)?;
     let mut ledger = ledger.unwrap_or(Ledger { version: VERSION, spent: BTreeMap::new() });
     for budget in budgets {
-        budget.admit(ledger.spent.get(&budget.class).map_or(&[], Vec::as_slice), now)?;
+        entry.admit(budget, ledger.spent.get(&budget.class).map_or(&[], Vec::as_slice))?;
     }
     if charge == Charge::Check {
         return Ok(());
     }
     for class in Class::ALL.into_iter().filter(|class| budgets.iter().any(|budget| budget.class == *class)) {
-        let times = ledger.spent.entry(class).or_default();
-        times.retain(|time| now - time < DAY);
-        times.push(now);
+        let spent = ledger.spent.entry(class).or_default();
+        spent.retain(|earlier| entry.time() - earlier.time() < DAY);
+        spent.push(entry);
     }
     private::write(&path, json!(ledger).to_string().as_bytes()).map_err(unusable)
 }
@@ -75,6 +115,23 @@ mod tests {
             [true, true, false, true, false, true]
         );
         assert!(spend("b", 200));
+    }
+
+    #[test]
+    fn a_request_that_would_pass_the_limit_spends_nothing_and_the_window_slides() {
+        let directory = tempfile::tempdir().unwrap();
+        let budgets = ["write=10/minute".parse().unwrap()];
+        let spend = |request| charge(directory.path(), "a", &budgets, request, Charge::Spend).is_ok();
+        let requests = [
+            (0, 6),
+            (10, 5),
+            (20, 4),
+            (30, 1),
+            (60, 7),
+            (60, 6),
+            (999, gatehouse_google::Effects::UNCOUNTED),
+        ];
+        assert_eq!(requests.map(spend), [true, false, true, false, false, true, false]);
     }
 
     #[test]

@@ -47,6 +47,11 @@ impl Caller {
         Self { account, cancelled, progress, client, app: None, peer, approver, door }
     }
 
+    /// Its name, cut short for storing, since a client chooses it.
+    pub(crate) fn stored_name(&self) -> Option<String> {
+        self.client.as_ref().map(|name| name.chars().take(200).collect())
+    }
+
     /// What tells its runs from another client's.
     pub(crate) fn run_key(&self) -> &str {
         self.app.as_ref().or(self.client.as_ref()).map_or("", String::as_str)

@@ -36,14 +36,14 @@ pub struct FenceNotes {
 }
 
 /// The parts from which a [`Survey`] is borrowed.
-pub struct Surveyor<'a> {
+pub struct SurveyParts<'a> {
     fence: &'a Fence,
     memory: &'a Memory,
     reader: Reader<'a>,
     pub created: Created,
 }
 
-impl<'a> Surveyor<'a> {
+impl<'a> SurveyParts<'a> {
     pub fn new(fence: &'a Fence, kept: &'a FenceMemory, sender: &'a Sender, state: &Path) -> Self {
         let state = kept.directory.as_deref().unwrap_or(state);
         let created = Created::new(state, &sender.credentials.key(), kept.created.clone());

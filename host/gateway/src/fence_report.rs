@@ -7,7 +7,7 @@ use gatehouse_base::{Exit, Failure};
 use gatehouse_google::fence::{Area, Entry, Seen};
 
 use crate::account::Account;
-use crate::fence::{Surveyor, Verified};
+use crate::fence::{SurveyParts, Verified};
 use crate::gateway::Gateway;
 
 /// How long the start waits for Google. A client gives up on a server that takes much longer.
@@ -20,8 +20,9 @@ impl Gateway {
             return (Verified::Names([].into()), [None, None]);
         };
         let (sender, seen) = (self.sender(account, tool, PATIENCE), Seen::default());
-        let surveyor = Surveyor::new(account.policy.fence(), &account.fence, &sender, &self.options.state);
-        let survey = surveyor.survey(&seen);
+        let survey_parts =
+            SurveyParts::new(account.policy.fence(), &account.fence, &sender, &self.options.state);
+        let survey = survey_parts.survey(&seen);
         let verified = match tokio::time::timeout(PATIENCE, survey.verify()).await {
             Ok(Ok(names)) => Verified::Names(names),
             Ok(Err(refusal)) => {

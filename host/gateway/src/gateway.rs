@@ -78,7 +78,7 @@ impl Gateway {
         credentials.sign_in_tool = (in_chat && stored && policy.offers_newer_tools()).then_some(SIGN_IN_TOOL);
         let credentials = Arc::new(credentials);
         let journal = Journal::new(self.options.journals.clone(), credentials.clone());
-        let (holds, acquaintances) = (Holds::local(&self.options.state), Default::default());
+        let (holds, known_people) = (Holds::local(&self.options.state), Default::default());
         Ok(Arc::new(Account {
             credentials,
             journal,
@@ -86,7 +86,7 @@ impl Gateway {
             files,
             throttle: Arc::default(),
             holds,
-            acquaintances,
+            known_people,
             fence: Default::default(),
         }))
     }

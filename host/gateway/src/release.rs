@@ -11,7 +11,7 @@ use crate::call::{Call, Caller};
 use crate::gateway::Gateway;
 use crate::holds::{Answered, Content, Hold, Holds, Review, State};
 use crate::stages::approve::{self, Cleared};
-use crate::stages::{admit, check, guards, recipients, write};
+use crate::stages::{check, recipients, write};
 
 const CHANGED: &str = "its target, or whom it reaches, has changed since it was held";
 
@@ -135,15 +135,7 @@ async fn recheck(call: &Call, review: &Review) -> Result<(Vec<Cleared>, Vec<Desc
     call.gateway.admit_call(call.account(), &call.tool).await?;
     let mut list = Vec::new();
     for frozen in &review.frozen {
-        let request = frozen.clone().thaw()?;
-        let mut effects = admit::declared_effects(&request);
-        match check(call, request, &mut effects).await {
-            Ok(request) => list.push((request, effects)),
-            Err(refusal) => {
-                guards::record_refusal(call, &effects, &refusal);
-                return Err(refusal);
-            }
-        }
+        list.push(check(call, frozen.clone().thaw()?).await?);
     }
     let shown =
         try_join_all(list.iter_mut().map(|(request, effects)| approve::describe(call, request, effects)))

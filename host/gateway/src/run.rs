@@ -108,7 +108,7 @@ fn timed_out(call: &Call) -> Failure {
 
 impl Host for Call {
     fn fetch(&self, requests: Vec<Request>) -> BoxFuture<'_, Result<Vec<Answer>, Stop>> {
-        Box::pin(stages::fetch(self, requests))
+        Box::pin(stages::fetch::fetch(self, requests))
     }
 
     fn requests_left(&self) -> usize {

@@ -33,7 +33,7 @@ impl Account {
             fence: FenceMemory::under(directory),
             journal: Journal::new(Journals::new(options, directory), self.credentials.clone()),
             holds: self.holds.clone(),
-            acquaintances: Default::default(),
+            known_people: Default::default(),
         }
     }
 }

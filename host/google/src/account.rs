@@ -9,12 +9,7 @@ use crate::inspector::{Lookups, look_up_if_visible};
 pub async fn own_address(call: &dyn Lookups) -> Result<Option<String>, Failure> {
     // Gmail comes first, since it needs no further scope wherever mail is sent.
     for api in APIS.iter().rev() {
-        let Some(pointer) = api.probe.address_at else { continue };
-        let params: &[_] = match api.name {
-            "drive" => &[("fields", "user")],
-            "calendar" => &[("calendarId", "primary")],
-            _ => &[],
-        };
+        let Some((params, pointer)) = api.probe.address_at else { continue };
         let answer = look_up_if_visible(call, api.probe.method, params).await?;
         if let Some(address) = answer.pointer(pointer).and_then(|address| address.as_str()) {
             return Ok(Some(address.to_lowercase()));

@@ -47,7 +47,7 @@ pub struct Api {
     /// The meaning of an error that only this API gives.
     pub explain_error: fn(&ApiError) -> Option<(Exit, Retry, String)>,
     /// Parameters that the host adds to each request of its own.
-    pub host_params: &'static [(&'static str, &'static str)],
+    pub host_params: Params,
     pub batch_path: Option<&'static str>,
     pub concurrency: Concurrency,
     pub probe: Probe,
@@ -57,6 +57,7 @@ pub struct Api {
     pub tool_traits: &'static str,
 }
 
+type Params = &'static [(&'static str, &'static str)];
 type Inspect = for<'a> fn(&'a mut Inspector<'_>, &'a mut GoogleRequest) -> BoxFuture<'a, Result<(), Failure>>;
 
 type Count = for<'a> fn(&'a dyn Reads, &'a GoogleRequest) -> BoxFuture<'a, Result<Option<usize>, Failure>>;
@@ -127,8 +128,9 @@ pub struct Probe {
     pub method: &'static str,
     /// The path and query.
     pub target: &'static str,
-    /// Where the answer has the user's address. A probe without one may ask for an item that does not exist.
-    pub address_at: Option<&'static str>,
+    /// The parameters of that read, and where its answer has the user's address. A probe without them may ask for an
+    /// item that does not exist.
+    pub address_at: Option<(Params, &'static str)>,
 }
 
 impl Api {

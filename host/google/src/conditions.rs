@@ -6,9 +6,10 @@ use std::sync::Mutex;
 use gatehouse_base::{Failure, lock};
 use gatehouse_packer::Class;
 
+use crate::fence::links::is_drive_id;
 use crate::request::GoogleRequest;
 
-const MAX_VALUE_BYTES: usize = 256;
+const MAX_ETAG_BYTES: usize = 256;
 
 /// A request names a file, a shortcut's target and a few folders at most.
 const MAX_KEYS: usize = 16;
@@ -20,7 +21,9 @@ pub fn check(GoogleRequest { method, conditions, .. }: &GoogleRequest) -> Result
         if method.class == Class::Read {
             return Err(misfit("is a read, which takes no etag"));
         }
-        if !is_made_of(etag, |byte| byte.is_ascii_graphic() && byte != b',') {
+        if !(1..=MAX_ETAG_BYTES).contains(&etag.len())
+            || !etag.bytes().all(|byte| byte.is_ascii_graphic() && byte != b',')
+        {
             return Err(misfit("cannot take this as an etag")
                 .quoting(etag)
                 .with_hint("Pass the etag as Google gave it."));
@@ -32,17 +35,12 @@ pub fn check(GoogleRequest { method, conditions, .. }: &GoogleRequest) -> Result
     if conditions.resource_keys.len() > MAX_KEYS {
         return Err(misfit(&format!("takes at most {MAX_KEYS} resource keys")));
     }
-    let is_id = |text: &str| is_made_of(text, |byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    match conditions.resource_keys.iter().find(|(file_id, key)| !is_id(file_id) || !is_id(key)) {
+    match conditions.resource_keys.iter().find(|(file_id, key)| !is_drive_id(file_id) || !is_drive_id(key)) {
         Some((file_id, _)) => Err(misfit("cannot take the resource key that was given for this file")
             .quoting(file_id)
             .with_hint("A file id and its key hold only letters, digits, - and _. Copy the link again.")),
         None => Ok(()),
     }
-}
-
-fn is_made_of(text: &str, allowed: fn(u8) -> bool) -> bool {
-    (1..=MAX_VALUE_BYTES).contains(&text.len()) && text.bytes().all(allowed)
 }
 
 /// The resource keys that a call has given so far. The host's own reads of those files need them too.

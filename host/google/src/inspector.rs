@@ -8,11 +8,11 @@ use gatehouse_base::{Answer, Category, Exit, Failure, Media};
 use serde_json::Value;
 
 use crate::effects::Effects;
-use crate::json::{items, text};
 use crate::marked::MarkedFormulas;
+use crate::reads::read_pages;
 
-/// A list of grants that runs longer is not bounded.
-pub const MAX_PAGES: usize = 20;
+/// Of a list that has more pages, the inspector cannot tell everyone on it.
+const MAX_PAGES: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
@@ -67,6 +67,20 @@ impl Inspector<'_> {
         look_up(self.call, id, params).await
     }
 
+    /// Adds to `rows` those under `key` in a paged list, and says whether that was all of it.
+    pub async fn list(
+        &self,
+        id: &str,
+        params: &[(&str, &str)],
+        key: &str,
+        rows: &mut Vec<Value>,
+    ) -> Result<bool, Failure> {
+        let page = |token: String| async move {
+            self.look_up(id, &[params, &[("pageToken", &token)]].concat()).await
+        };
+        read_pages(page, key, MAX_PAGES, rows).await
+    }
+
     /// Every grant under `key` in a list of who has access. If the account may not see it, nothing is bounded.
     pub async fn grants(
         &mut self,
@@ -74,26 +88,17 @@ impl Inspector<'_> {
         params: &[(&str, &str)],
         key: &str,
     ) -> Result<Vec<Value>, Failure> {
-        let (mut grants, mut token) = (Vec::new(), String::new());
-        for _ in 0..MAX_PAGES {
-            let page = match self.look_up(id, &[params, &[("pageToken", token.as_str())]].concat()).await {
-                Err(failure) if lacks_scope(self.call, &failure) => {
-                    let remedy = "run `gatehouse auth login` with the server's flags";
-                    self.effects.cannot_bound(format!("the sign-in does not cover {id} ({remedy})"));
-                    return Ok(grants);
-                }
-                Err(failure) if failure.exit == Exit::PermissionDenied => break,
-                page => page?,
-            };
-            grants.extend_from_slice(items(&page[key]));
-            match text(&page["nextPageToken"]) {
-                // Everything has an owner, so an empty list is a hidden one.
-                "" if grants.is_empty() => break,
-                "" => return Ok(grants),
-                next => token = next.to_owned(),
+        let mut grants = Vec::new();
+        match self.list(id, params, key, &mut grants).await {
+            // Everything has an owner, so an empty list is a hidden one.
+            Ok(true) if !grants.is_empty() => {}
+            Err(failure) if lacks_scope(self.call, &failure) => {
+                let remedy = "run `gatehouse auth login` with the server's flags";
+                self.effects.cannot_bound(format!("the sign-in does not cover {id} ({remedy})"));
             }
+            Err(failure) if failure.exit != Exit::PermissionDenied => return Err(failure),
+            _ => self.effects.cannot_bound(format!("{id} does not tell this account who has access there")),
         }
-        self.effects.cannot_bound(format!("{id} does not tell this account who has access there"));
         Ok(grants)
     }
 }

@@ -41,3 +41,20 @@ pub fn has_key_besides(object: &Value, known: &[&str]) -> bool {
 pub fn edits(body: &Value) -> impl Iterator<Item = (&String, &Value)> {
     items(&body["requests"]).iter().filter_map(Value::as_object).flatten()
 }
+
+/// Adds to `found` each outermost value under one of `keys`, at any depth.
+pub fn members_under<'a>(value: &'a mut Value, keys: &[&str], found: &mut Vec<&'a mut Value>) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| members_under(item, keys, found)),
+        Value::Object(members) => {
+            for (key, member) in members {
+                if keys.contains(&key.as_str()) {
+                    found.push(member)
+                } else {
+                    members_under(member, keys, found)
+                }
+            }
+        }
+        _ => {}
+    }
+}

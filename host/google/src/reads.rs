@@ -30,17 +30,31 @@ impl dyn Reads + '_ {
         key: &str,
         most_pages: usize,
     ) -> Result<Option<Vec<Value>>, Failure> {
-        let (mut rows, mut token) = (Vec::new(), String::new());
-        for _ in 0..most_pages {
-            let mut page = self.one(id, &[params, &[("pageToken", token.as_str())]].concat()).await?;
-            rows.append(&mut take_rows(&mut page, key));
-            match text(&page["nextPageToken"]) {
-                "" => return Ok(Some(rows)),
-                next => token = next.to_owned(),
-            }
-        }
-        Ok(None)
+        let page =
+            |token: String| async move { self.one(id, &[params, &[("pageToken", &token)]].concat()).await };
+        let mut rows = Vec::new();
+        Ok(read_pages(page, key, most_pages, &mut rows).await?.then_some(rows))
     }
+}
+
+/// Adds to `rows` those under `key` in each page, which `read` gives for its token. Says whether the list ended
+/// within `most_pages`.
+pub async fn read_pages<Page: Future<Output = Result<Value, Failure>>>(
+    read: impl Fn(String) -> Page,
+    key: &str,
+    most_pages: usize,
+    rows: &mut Vec<Value>,
+) -> Result<bool, Failure> {
+    let mut token = String::new();
+    for _ in 0..most_pages {
+        let mut page = read(token).await?;
+        rows.append(&mut take_rows(&mut page, key));
+        token = text(&page["nextPageToken"]).to_owned();
+        if token.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// An answer's JSON. Gmail gives no body for an empty list.

@@ -6,6 +6,7 @@ use gatehouse_packer::Class;
 pub use gatehouse_undo::{Action, Description, Job, Later, Outcome, Record, Undoable};
 use serde_json::Value;
 
+use crate::json::{body, text};
 use crate::request::GoogleRequest;
 
 pub struct Undo {
@@ -71,22 +72,20 @@ pub struct Step {
 }
 
 impl Undo {
-    /// For an API of which nothing comes back, or which has no writes.
-    pub const fn never(methods: &'static [(&'static str, Undoable)]) -> Self {
-        Self {
-            methods,
-            reserved: &[],
-            file_makers: &[],
-            adopts: |_| false,
-            capture: |_| Capture::no("no built-in plugin can restore this"),
-            further: |_| Vec::new(),
-            shortfall: |_| None,
-            amend: |_, _| {},
-            after: |_| Vec::new(),
-            items: |_| BTreeSet::new(),
-            step: |_, _| None,
-        }
-    }
+    /// For an API that has no writes.
+    pub const NO_WRITES: Self = Self {
+        methods: &[],
+        reserved: &[],
+        file_makers: &[],
+        adopts: |_| false,
+        capture: |_| Capture::no("no built-in plugin can restore this"),
+        further: |_| Vec::new(),
+        shortfall: |_| None,
+        amend: |_, _| {},
+        after: |_| Vec::new(),
+        items: |_| BTreeSet::new(),
+        step: |_, _| None,
+    };
 
     /// What the module states for the method `id`.
     pub fn stated(&self, id: &str) -> Option<Undoable> {
@@ -140,8 +139,15 @@ impl Step {
     pub fn on(items: impl IntoIterator<Item = String>) -> Self {
         Self { items: items.into_iter().collect(), readmits: None }
     }
+}
 
-    pub fn readmitting(self, class: Class) -> Self {
-        Self { readmits: Some(class), ..self }
-    }
+/// Whether `write` requires the revision that `file` has, which proves that copy current.
+pub(crate) fn is_required_revision(write: &GoogleRequest, file: &Value) -> bool {
+    let required = text(&body(write)["writeControl"]["requiredRevisionId"]);
+    !required.is_empty() && file["revisionId"] == required
+}
+
+/// The file that a write edited or made, whose id is the parameter or the answer's member `key`.
+pub(crate) fn written_file(record: &Record, key: &str) -> BTreeSet<String> {
+    record.param(key).or(record.answer()[key].as_str()).iter().map(|id| format!("file:{id}")).collect()
 }

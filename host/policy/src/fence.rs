@@ -65,10 +65,9 @@ pub fn admit_tool(fence: &Fence, tool: &Tool) -> Result<(), String> {
         return Err("a fence hides some documents".to_owned());
     }
     // A tool that can fill an existing file is of use even where it can make none.
-    let mut arguments = tool.spec.args.iter().flat_map(|args| &args.fields);
-    let fills = arguments.any(|field| matches!(field.name.as_str(), "document_id" | "spreadsheet_id"));
-    let needed = tool.uses.iter().filter(|method| !(fills && method.creates()));
-    needed.into_iter().try_for_each(|method| fence.admit_method(method))
+    let fills = tool.fields().any(|field| matches!(field.name.as_str(), "document_id" | "spreadsheet_id"));
+    let mut needed = tool.uses.iter().filter(|method| !(fills && method.creates()));
+    needed.try_for_each(|method| fence.admit_method(method))
 }
 
 /// What the fence adds to the methods of the offered `tools`.

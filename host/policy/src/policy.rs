@@ -166,9 +166,7 @@ impl Policy {
         tool: &Tool,
         mut given: Map<String, Value>,
     ) -> Result<Map<String, Value>, Failure> {
-        let switches =
-            tool.spec.args.iter().flat_map(|args| &args.fields).filter(|field| field.ty == Type::Bool);
-        for name in switches.map(|field| &field.name) {
+        for name in tool.fields().filter(|field| field.ty == Type::Bool).map(|field| &field.name) {
             for profile in &self.limits.profiles {
                 let Some(&locked) = profile.locks.get(name) else { continue };
                 let asked = given.insert(name.clone(), locked.into()).unwrap_or_default();

@@ -14,6 +14,6 @@ mod team;
 
 pub use http::{Gate, Pattern, ip_address};
 pub use mcp::{Server, stdio};
-pub use review::{Holder, LocalReview, Reviewed};
+pub use review::{LocalReview, Reviewed};
 pub use serve::{HttpOptions, Users, serve_http};
 pub use team::{Allowed, BaseUrl, Place, Store, TeamOptions, User};

@@ -4,34 +4,32 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use gatehouse_base::{lock, private};
 use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 
-/// "GhCa". It tells our file from another program's.
-const APPLICATION_ID: i32 = 0x4768_4361;
-const FORMAT_VERSION: i32 = 1;
+use crate::sqlite::Format;
 
-/// Release 0.1.0 can share the file. Only it needs `generation`, or more than one `kind`.
+const FORMAT: Format = Format {
+    application_id: i32::from_be_bytes(*b"GhCa"),
+    version: 1,
+    schema: SCHEMA,
+    busy_timeout: Duration::from_secs(2),
+};
 const SCHEMA: &str = "
     CREATE TABLE answers (
         key BLOB PRIMARY KEY, owner BLOB NOT NULL, kind INTEGER NOT NULL, item TEXT NOT NULL,
         stored INTEGER NOT NULL, stamp BLOB NOT NULL, body BLOB NOT NULL
     );
     CREATE INDEX by_item ON answers (kind, item);
-    CREATE INDEX by_age ON answers (stored);
-    CREATE TABLE generation (value INTEGER NOT NULL);
-    INSERT INTO generation VALUES (random());";
+    CREATE INDEX by_age ON answers (stored);";
 
-/// The `kind` of a document.
+/// The one `kind` that is kept. A file from release 0.1.0 may hold others, until they expire.
 const DOCUMENT: u8 = 4;
 
 const MAX_MEMORY_BYTES: i64 = 16 << 20;
 const MAX_FILE_BYTES: i64 = 256 << 20;
-
-/// How long another process may hold the file.
-const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Store(Mutex<State>);
 
@@ -131,7 +129,7 @@ impl Store {
             } else if let Some(path) = state.path.take() {
                 let path = path.display();
                 tracing::warn!(
-                    "caching in memory, since {path} cannot be used: {error}. Remove it, or set CACHE_DB_PATH to another path"
+                    "caching in memory, since {path} cannot be used: {error}. To cache on disk, remove it or set CACHE_DB_PATH to another path"
                 );
             }
             T::default()
@@ -147,21 +145,9 @@ fn open(path: Option<&Path>) -> Result<Connection> {
         }
         None => Connection::open_in_memory()?,
     };
-    database.busy_timeout(PATIENCE)?;
-    let setup = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let number = |query| setup.query_row(query, [], |row| row.get::<_, i32>(0));
-    if number("SELECT count(*) FROM sqlite_schema")? == 0 {
-        setup.execute_batch(SCHEMA)?;
-        setup.pragma_update(None, "application_id", APPLICATION_ID)?;
-        setup.pragma_update(None, "user_version", FORMAT_VERSION)?;
-    }
-    ensure!(number("PRAGMA application_id")? == APPLICATION_ID, "it is another program's database");
-    ensure!(number("PRAGMA user_version")? == FORMAT_VERSION, "a newer release wrote it");
-    setup.commit()?;
-    // Losing the latest entries in a power cut costs nothing, but forgotten content must not linger.
-    database.execute_batch(
-        "PRAGMA synchronous = OFF; PRAGMA journal_mode = TRUNCATE; PRAGMA secure_delete = ON",
-    )?;
+    FORMAT.prepare(&mut database)?;
+    // Losing the latest entries in a power cut costs nothing.
+    database.execute_batch("PRAGMA synchronous = OFF")?;
     Ok(database)
 }
 

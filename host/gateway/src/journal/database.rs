@@ -4,17 +4,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use futures_util::future::BoxFuture;
 use gatehouse_base::{Failure, off_thread, private};
+use rusqlite::Connection;
 use rusqlite::types::Value as Stored;
-use rusqlite::{Connection, TransactionBehavior, params_from_iter};
-use serde_json::{Map, Value};
 use tokio::sync::Mutex;
 
-/// "GhJo". It tells our file from another program's.
-const APPLICATION_ID: i32 = 0x4768_4a6f;
-const FORMAT_VERSION: i32 = 1;
+use crate::sqlite::{self, Format, Row};
+
+const FORMAT: Format = Format {
+    application_id: i32::from_be_bytes(*b"GhJo"),
+    version: 1,
+    schema: SCHEMA,
+    busy_timeout: Duration::from_secs(10),
+};
 
 /// The team's database has the same table. The large columns are last, so that a listing need not read them.
 const SCHEMA: &str = "
@@ -27,16 +31,11 @@ const SCHEMA: &str = "
     CREATE INDEX journal_by_time ON journal (time);
     CREATE INDEX journal_by_expiry ON journal (expires);";
 
-/// How long another process may hold the file.
-const PATIENCE: Duration = Duration::from_secs(10);
-
 /// Every column is `TEXT` or `BIGINT`, and none is null.
 pub enum Cell {
     Text(String),
     Number(i64),
 }
-
-pub type Row = Map<String, Value>;
 
 pub trait Database: Send + Sync {
     /// Runs one statement atomically, and has it on disk.
@@ -79,43 +78,16 @@ fn run(slot: &mut Option<Connection>, path: &Path, sql: &str, params: Vec<Cell>)
     }
     let connection = match slot {
         Some(connection) => connection,
-        None => slot.insert(open(path)?),
+        None => {
+            private::file(path)?;
+            let mut opened = Connection::open(path)?;
+            FORMAT.prepare(&mut opened)?;
+            slot.insert(opened)
+        }
     };
-    let mut statement = connection.prepare_cached(&sql.replace('$', "?"))?;
-    let names: Vec<_> = statement.column_names().map(str::to_owned).collect();
     let params = params.into_iter().map(|cell| match cell {
         Cell::Text(text) => Stored::Text(text),
         Cell::Number(number) => Stored::Integer(number),
     });
-    let rows = statement.query_map(params_from_iter(params), |row| {
-        let cell = |index: usize| match row.get::<_, i64>(index) {
-            Ok(number) => Ok(number.into()),
-            Err(_) => row.get::<_, String>(index).map(Into::into),
-        };
-        let cells = names.iter().enumerate().map(|(index, name)| Ok((name.clone(), cell(index)?)));
-        cells.collect::<rusqlite::Result<Row>>()
-    })?;
-    Ok(rows.collect::<Result<_, _>>()?)
-}
-
-fn open(path: &Path) -> Result<Connection> {
-    private::file(path)?;
-    let mut database = Connection::open(path)?;
-    database.busy_timeout(PATIENCE)?;
-    let setup = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let number = |query| setup.query_row(query, [], |row| row.get::<_, i32>(0));
-    if number("SELECT count(*) FROM sqlite_schema")? == 0 {
-        setup.execute_batch(SCHEMA)?;
-        setup.pragma_update(None, "application_id", APPLICATION_ID)?;
-        setup.pragma_update(None, "user_version", FORMAT_VERSION)?;
-    }
-    ensure!(
-        number("PRAGMA application_id")? == APPLICATION_ID,
-        "it is another program's database; move it away"
-    );
-    ensure!(number("PRAGMA user_version")? == FORMAT_VERSION, "a newer release wrote it; upgrade Gatehouse");
-    setup.commit()?;
-    // Content that has expired or been purged must not linger, in the file or in a log beside it.
-    database.execute_batch("PRAGMA journal_mode = TRUNCATE; PRAGMA secure_delete = ON")?;
-    Ok(database)
+    sqlite::rows(connection, sql, params.collect())
 }

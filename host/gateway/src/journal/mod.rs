@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
 use database::LocalFile;
-pub use database::{Cell, Database, Row};
+pub use database::{Cell, Database};
 pub use entry::{Attempt, Beginning, Ending, Entry, Head};
 use gatehouse_auth::{Credentials, SealingKey};
 use gatehouse_base::{Failure, lock, unique_name};

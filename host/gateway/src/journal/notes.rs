@@ -32,7 +32,7 @@ impl CallNotes {
         answers.push_front((key, response.body.clone()));
     }
 
-    pub fn recall(&self, read: &GoogleRequest) -> Option<Value> {
+    pub fn last_answer(&self, read: &GoogleRequest) -> Option<Value> {
         let (key, answers) = (key(read), lock(&self.answers));
         serde_json::from_slice(&answers.iter().find(|(known, _)| *known == key)?.1).ok()
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gatehouse_auth::{Backend, Credentials, SealingKey, ServiceIdentity, Source, Store};
-use gatehouse_base::{Failure, Secret, off_thread, unguessable, unique_name};
+use gatehouse_base::{Failure, Secret, unguessable, unique_name};
 use sha2::{Digest, Sha256};
 
 /// Each key has a name of its own, so two processes that both make one lose nothing.
@@ -33,7 +33,7 @@ pub fn is_token(owner: &str) -> bool {
 
 /// Stands for `text` in a column that is not sealed.
 pub fn digest(text: &str) -> String {
-    Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    gatehouse_packer::digest(text.as_bytes())[..32].to_owned()
 }
 
 /// Every key that opens, or else a new one. There is none where using the store could raise a keyring's dialog
@@ -54,8 +54,7 @@ pub async fn keys(credentials: &Credentials, secrets: Option<&Store>) -> Vec<Arc
 }
 
 async fn stored_keys(store: &Store) -> Result<Vec<Secret>, Failure> {
-    let reader = store.clone();
-    let index = off_thread(move || reader.index()).await?;
+    let index = store.load_index().await?;
     let mut secrets = Vec::new();
     for name in index.secrets.keys().filter(|name| name.starts_with(KEY_PREFIX)) {
         // One from before a change of password no longer opens, and must not stop new writes.

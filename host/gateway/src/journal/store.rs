@@ -19,9 +19,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::database::Cell::{self, Number};
-use super::database::{Database, Row};
+use super::database::Database;
 use super::entry::{Attempt, Beginning, Ending, Entry, Head};
 use super::owner::digest;
+use crate::sqlite::Row;
 
 /// Each part starts with the version of its form, and whether it is sealed.
 const PLAIN: &str = "1p";

@@ -4,13 +4,10 @@
 
 use gatehouse_base::{Failure, values_in};
 use gatehouse_catalog::Tool;
-use gatehouse_catalog::arguments::CLIENTS_OWN;
+use gatehouse_catalog::arguments::{CLIENTS_OWN, MOST_VALUES_IN_TEXT};
 use gatehouse_packer::{Access, Class, PathKind, Record, Type};
 use gatehouse_policy::SIGN_IN_TOOL;
 use serde_json::{Map, Value};
-
-/// A string grows up to fifty times when it is parsed as JSON.
-const MOST_VALUES_IN_TEXT: usize = 500_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Door {

@@ -122,7 +122,7 @@ fn listed(catalog: &Catalog, accounts: &Accounts, tool: &Tool) -> Listed {
         description: tool.spec.description.clone(),
         schema: accounts.schema(catalog, tool),
         hints: Hints::of(tool),
-        class: tool.capability().unwrap_or(if tool.writes() { Class::Write } else { Class::Read }),
+        class: tool.class(),
     }
 }
 

@@ -56,16 +56,14 @@ impl Hints {
             destructive: tool.writes() && !traits.has("adds") && !only_creates(tool),
             idempotent: read_only || traits.has("repeats"),
             open_world: !traits.has("local")
-                && (tool.plugin().is_none()
-                    || !(tool.uses.is_empty() && tool.may_use.is_empty() && tool.web.is_empty())),
+                && (tool.plugin().is_none() || tool.methods().next().is_some() || !tool.web.is_empty()),
         }
     }
 }
 
 /// Whether its manifest leaves it no way to change what is there.
 fn only_creates(tool: &Tool) -> bool {
-    let writes: Vec<_> =
-        tool.uses.iter().chain(&tool.may_use).filter(|method| method.class != Class::Read).collect();
+    let writes: Vec<_> = tool.methods().filter(|method| method.class != Class::Read).collect();
     !writes.is_empty()
         && writes.iter().all(|method| method.only_creates())
         && tool.capability().is_none()

@@ -18,9 +18,6 @@ use crate::call::Call;
 use crate::holds::frozen::{Frozen, MAX_UPLOAD_BYTES};
 use crate::holds::{Content, Hold, Origin};
 
-/// The client chooses its name.
-const MAX_CLIENT_CHARS: usize = 200;
-
 /// A request that has passed the stages that decide.
 pub type Cleared = (Admitted, Effects);
 
@@ -198,7 +195,7 @@ async fn hold(
     };
     let draft = Hold {
         account: recipients::own_address(call).await?,
-        client: call.caller.client.as_ref().map(|name| name.chars().take(MAX_CLIENT_CHARS).collect()),
+        client: call.caller.stored_name(),
         tool: call.tool.spec.name.clone(),
         audited: !account.policy.guards().unaudited,
         ..Hold::default()

@@ -27,8 +27,8 @@ pub struct Captured {
     pub record: Record,
     pub undoable: Undoable,
     pub caveat: String,
-    /// Whether it goes unasked only for as long as it seems undoable.
-    pub is_on_trust: bool,
+    /// Whether `--assistant` let it pass without a question, which holds only if it can be undone.
+    pub must_be_undoable: bool,
     /// Keeps this process's other writes to its items waiting.
     pub turns: Vec<OwnedMutexGuard<()>>,
 }
@@ -84,7 +84,7 @@ pub async fn before(call: &Call, request: &Admitted, effects: &Effects) -> Resul
             record,
             undoable: Undoable::No,
             caveat,
-            is_on_trust: false,
+            must_be_undoable: false,
             turns: Vec::new(),
         }));
     };
@@ -94,9 +94,9 @@ pub async fn before(call: &Call, request: &Admitted, effects: &Effects) -> Resul
     let mut items = (request.method.api().undo.items)(&record);
     items.retain(|item| !item.starts_with("in:"));
     let turns = journal.take_turns(items).await;
-    let is_on_trust = call.account().policy.guards().assistant && !effects.approved && !is_undo;
-    let (undoable, caveat) = read_before(call, request, &mut record, is_on_trust).await?;
-    Ok(Some(Captured { record, undoable, caveat, is_on_trust, turns }))
+    let must_be_undoable = call.account().policy.guards().assistant && !effects.approved && !is_undo;
+    let (undoable, caveat) = read_before(call, request, &mut record, must_be_undoable).await?;
+    Ok(Some(Captured { record, undoable, caveat, must_be_undoable, turns }))
 }
 
 pub fn copy(request: &GoogleRequest, record: &mut Record) {
@@ -112,7 +112,7 @@ async fn read_before(
     call: &Call,
     request: &GoogleRequest,
     record: &mut Record,
-    is_on_trust: bool,
+    must_be_undoable: bool,
 ) -> Result<(Undoable, String), Failure> {
     let Capture { undoable, caveat, before: mut reads, .. } = plan(call, request);
     for _ in 0..MAX_ROUNDS {
@@ -123,7 +123,7 @@ async fn read_before(
             // The same call can be made again, and undone then.
             Err(failure) if is_passing(&failure) => return Err(failure),
             // Nobody is to be asked about a write to an item or a range that does not exist.
-            Err(failure) if is_on_trust && matches!(failure.http_status, Some(400 | 404)) => {
+            Err(failure) if must_be_undoable && matches!(failure.http_status, Some(400 | 404)) => {
                 return Err(failure);
             }
             Err(failure) if failure.exit == Exit::AuthRequired => {
@@ -166,7 +166,7 @@ pub async fn read_into(
         let mut request = GoogleRequest::of_host(read.method, &params)?;
         request.body.clone_from(&read.body);
         let proved = read.is_current.zip(write).and_then(|(is_current, write)| {
-            call.journal.recall(&request).filter(|answer| is_current(write, answer))
+            call.journal.last_answer(&request).filter(|answer| is_current(write, answer))
         });
         match proved {
             Some(answer) => _ = answers.insert(read.name, answer),

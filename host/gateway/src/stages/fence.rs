@@ -12,22 +12,22 @@ use super::admit::{self, Admitted};
 use super::guards;
 use crate::audit::Decision;
 use crate::call::Call;
-use crate::fence::Surveyor;
+use crate::fence::SurveyParts;
 
 pub fn fence(call: &Call) -> &Fence {
     call.account().policy.fence()
 }
 
-pub fn surveyor(call: &Call) -> Surveyor<'_> {
-    Surveyor::new(fence(call), &call.account().fence, &call.sender, &call.gateway.options.state)
+pub fn survey_parts(call: &Call) -> SurveyParts<'_> {
+    SurveyParts::new(fence(call), &call.account().fence, &call.sender, &call.gateway.options.state)
 }
 
 /// Finds the folder where the tool's listing starts or its new files go.
 pub async fn find_home(call: &Call) {
-    let mut methods = call.tool.uses.iter().chain(&call.tool.may_use);
     if fence(call).restricts(Area::Drive)
-        && methods.any(|method| method.service() == "drive")
-        && let Some(folder) = surveyor(call).survey(&call.fence.seen).home_folder(call.tool.writes()).await
+        && call.tool.methods().any(|method| method.service() == "drive")
+        && let Some(folder) =
+            survey_parts(call).survey(&call.fence.seen).home_folder(call.tool.writes()).await
     {
         call.fence.home.get_or_init(|| folder);
     }
@@ -51,7 +51,7 @@ pub async fn look_ahead(call: &Call, requests: &[Request]) {
         }
     };
     let reads: Vec<_> = requests.iter().filter_map(read).collect();
-    surveyor(call).survey(&call.fence.seen).look_ahead(&reads.iter().collect::<Vec<_>>()).await;
+    survey_parts(call).survey(&call.fence.seen).look_ahead(&reads.iter().collect::<Vec<_>>()).await;
 }
 
 /// For a write it believes nothing that was looked up before, so a held request can pass it again.
@@ -64,9 +64,9 @@ pub async fn admit(call: &Call, request: &mut Admitted, effects: &mut Effects) -
     if !is_read {
         call.fence.seen.forget();
     }
-    let (surveyor, decisions) =
-        (surveyor(call), Some(&call.fence.decisions).filter(|_| call.is_dry_run() && !is_read));
-    let survey = Survey { afresh: !is_read, decisions, ..surveyor.survey(&call.fence.seen) };
+    let (survey_parts, decisions) =
+        (survey_parts(call), Some(&call.fence.decisions).filter(|_| call.is_dry_run() && !is_read));
+    let survey = Survey { afresh: !is_read, decisions, ..survey_parts.survey(&call.fence.seen) };
     let Err(refusal) = survey.admit(request).await else { return Ok(()) };
     *effects = request.method.api().effects(request);
     effects.is_on_record = refusal.reason.is_some();

@@ -5,12 +5,12 @@ use gatehouse_google::GoogleRequest;
 use gatehouse_google::fence::{Made, made_by};
 
 use super::admit::Admitted;
-use super::fence::{fence, refuse, surveyor};
+use super::fence::{fence, refuse, survey_parts};
 use crate::call::Call;
 
 /// Reads a list in the plugin's place.
 pub async fn list(call: &Call, request: &GoogleRequest) -> Answer {
-    surveyor(call)
+    survey_parts(call)
         .survey(&call.fence.seen)
         .list(request)
         .await
@@ -20,7 +20,7 @@ pub async fn list(call: &Call, request: &GoogleRequest) -> Answer {
 pub async fn answer(call: &Call, request: &GoogleRequest, answer: Answer) -> Answer {
     let mut response = answer?;
     if !fence(call).is_empty() && !fence(call).lists_for(request) {
-        let filtered = surveyor(call).survey(&call.fence.seen).filter(request, &mut response).await;
+        let filtered = survey_parts(call).survey(&call.fence.seen).filter(request, &mut response).await;
         filtered.map_err(|refusal| refuse(call, request, refusal))?;
     }
     Ok(response)
@@ -37,7 +37,7 @@ pub fn outline(write: &Admitted) -> Option<GoogleRequest> {
 /// Notes what a write has made, with a fence or without, and filters its answer.
 pub async fn written(call: &Call, write: Option<GoogleRequest>, sent: Answer) -> Answer {
     let (Some(write), Ok(response)) = (&write, &sent) else { return sent };
-    surveyor(call).created.add(made_by(write, response)).await;
+    survey_parts(call).created.add(made_by(write, response)).await;
     let hint = "The change was made, but its answer cannot be shown. Read the item back; do not repeat it.";
     answer(call, write, sent).await.map_err(|failure| failure.with_unknown_outcome(hint))
 }

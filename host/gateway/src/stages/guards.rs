@@ -3,14 +3,15 @@
 use gatehouse_base::{Failure, off_thread};
 use gatehouse_google::{Effects, Sharing};
 use gatehouse_packer::Class;
-use gatehouse_policy::Guards;
+use gatehouse_policy::{Budget, Guards};
 use jiff::Timestamp;
 
+use super::admit::Admitted;
 use super::approve;
-use super::items;
 use crate::audit::{Decision, Intent};
 use crate::budget::{self, Charge};
 use crate::call::Call;
+use crate::reader::Reader;
 
 fn guards(call: &Call) -> &Guards {
     call.account().policy.guards()
@@ -30,6 +31,18 @@ pub async fn admit_classes(call: &Call, effects: &Effects) -> Result<(), Failure
         effects.classes.iter().try_for_each(|class| door.admit_class(*class))?;
     }
     if effects.mails { call.gateway.admit_mail(call.account(), &call.tool).await } else { Ok(()) }
+}
+
+/// Reads how many items a thread, folder, label or calendar holds, if a guard depends on that.
+pub async fn count_items(call: &Call, request: &Admitted, effects: &mut Effects) -> Result<(), Failure> {
+    if let Admitted::Google(write) = request
+        && !request.is_read()
+        && (guards(call).assistant || !applying(&guards(call).item_budgets, effects).is_empty())
+        && let Some(items) = (write.method.api().count_items)(&Reader(&call.sender), write).await?
+    {
+        effects.items = items.max(1);
+    }
+    Ok(())
 }
 
 /// Nobody should be asked about a request that could not go anyway.
@@ -63,18 +76,25 @@ pub async fn count_and_record(call: &Call, effects: &Effects) -> Result<Intent, 
 
 /// A request that one kind of budget refuses spends none of the other.
 async fn charge(call: &Call, effects: &Effects, charge: Charge) -> Result<(), Failure> {
-    items::charge(call, effects, Charge::Check).await?;
-    charge_request(call, effects, charge).await?;
-    if charge == Charge::Spend { items::charge(call, effects, charge).await } else { Ok(()) }
-}
-
-async fn charge_request(call: &Call, effects: &Effects, charge: Charge) -> Result<(), Failure> {
-    let budgets = guards(call).budgets.iter().filter(|budget| effects.counts_as(budget.class));
-    let budgets: Vec<_> = budgets.cloned().collect();
-    if budgets.is_empty() {
+    let [for_requests, for_items] =
+        [&guards(call).budgets, &guards(call).item_budgets].map(|budgets| applying(budgets, effects));
+    if for_requests.is_empty() && for_items.is_empty() {
         return Ok(());
     }
-    let (directory, account) = (call.gateway.options.state.join("budgets"), call.account().credentials.key());
-    let count = move || budget::charge(&directory, &account, &budgets, Timestamp::now().as_second(), charge);
-    off_thread(count).await
+    let (state, account, items) =
+        (call.gateway.options.state.clone(), call.account().credentials.key(), effects.items);
+    off_thread(move || {
+        let now = || Timestamp::now().as_second();
+        let charge_items = |charge| {
+            budget::charge(&state.join("item-budgets"), &account, &for_items, (now(), items), charge)
+        };
+        charge_items(Charge::Check)?;
+        budget::charge(&state.join("budgets"), &account, &for_requests, now(), charge)?;
+        if charge == Charge::Spend { charge_items(charge) } else { Ok(()) }
+    })
+    .await
+}
+
+fn applying(budgets: &[Budget], effects: &Effects) -> Vec<Budget> {
+    budgets.iter().filter(|budget| effects.counts_as(budget.class)).cloned().collect()
 }

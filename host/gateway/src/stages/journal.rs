@@ -15,9 +15,6 @@ use crate::audit::Decision;
 use crate::call::Call;
 use crate::journal::{Beginning, Ending, Head, Store, now};
 
-/// A client chooses its name.
-const MAX_CLIENT_CHARS: usize = 200;
-
 /// How long after its first write a server asks Google whose a bare token is. No call waits for that.
 const PROOF_DELAY: Duration = Duration::from_secs(60);
 
@@ -41,11 +38,10 @@ pub async fn begin(
 ) -> Result<Option<Begun>, Failure> {
     let Some(Captured { mut record, undoable, caveat, turns, .. }) = captured else { return Ok(None) };
     let (journal, id) = (&call.account().journal, effects.id.clone().unwrap_or_else(unique_name));
-    let client = call.caller.client.as_ref().map(|client| client.chars().take(MAX_CLIENT_CHARS).collect());
     let mut head = Head {
         change: call.journal.change.get().unwrap_or(&id).clone(),
         tool: call.tool.spec.name.clone(),
-        client,
+        client: call.caller.stored_name(),
         method: effects.method.clone(),
         undoable,
         caveat,

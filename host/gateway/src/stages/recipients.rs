@@ -31,7 +31,7 @@ async fn known_among(call: &Call, people: Vec<&Recipient>) -> Result<Vec<Recipie
     if people.is_empty() {
         return Ok(Vec::new());
     }
-    let learnt = &call.account().acquaintances;
+    let learnt = &call.account().known_people;
     let mailbox = match learnt.mailbox.get() {
         Some(mailbox) => mailbox,
         None => match known::mailbox(call).await? {
@@ -56,7 +56,7 @@ async fn known_among(call: &Call, people: Vec<&Recipient>) -> Result<Vec<Recipie
 
 /// The account's address in lower case. The operator's label is taken only if Google will not tell.
 pub async fn own_address(call: &Call) -> Result<Option<String>, Failure> {
-    let (credentials, asked) = (&call.account().credentials, &call.account().acquaintances.address);
+    let (credentials, asked) = (&call.account().credentials, &call.account().known_people.address);
     let address = match credentials.source.proven_address() {
         Some(address) => Some(address),
         None => asked.get_or_try_init(|| gatehouse_google::own_address(call)).await?.clone(),

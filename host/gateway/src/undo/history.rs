@@ -1,6 +1,7 @@
 //! One account's journal, grouped into changes, and what has become of each write.
 
 use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use gatehouse_base::{Exit, Failure};
@@ -55,6 +56,34 @@ pub enum State {
     Unknown,
     PartlyUndone,
     Undone,
+}
+
+impl State {
+    /// What to say beside a change in this state, if anything.
+    pub fn remark(self) -> Option<&'static str> {
+        match self {
+            Self::Done => None,
+            Self::Unknown => Some("outcome unknown"),
+            Self::PartlyUndone => Some("partly undone"),
+            Self::Undone => Some("undone"),
+        }
+    }
+}
+
+/// The items that share a key, in the order of each key's first item.
+pub(super) fn grouped<T, K: Hash + Eq>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let (mut groups, mut places) = (Vec::<Vec<T>>::new(), HashMap::new());
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[place].push(item);
+    }
+    groups
 }
 
 impl History {
@@ -132,14 +161,9 @@ impl History {
         {
             return Err(missing("run", run));
         }
-        let (mut changes, mut places) = (Vec::<Change>::new(), HashMap::new());
-        for (position, Entry { head, .. }) in self.entries.iter().enumerate() {
-            let place = *places.entry(&head.change).or_insert(changes.len());
-            if place == changes.len() {
-                changes.push(Change { id: head.change.clone(), writes: Vec::new() });
-            }
-            changes[place].writes.push(position);
-        }
+        let change_of = |&position: &usize| &self.entries[position].head.change;
+        let change = |writes: Vec<usize>| Change { id: change_of(&writes[0]).clone(), writes };
+        let mut changes: Vec<_> = grouped(0..self.entries.len(), change_of).into_iter().map(change).collect();
         changes.retain(|change| {
             let last = &self.entries[change.writes[change.writes.len() - 1]];
             (wanted.is_empty() || wanted.contains(&change.id))

@@ -25,7 +25,7 @@ pub struct Report {
     pub changes: Vec<Reported>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Reported {
     pub id: String,
     pub summary: String,
@@ -45,7 +45,7 @@ pub struct Reported {
     has_restored: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Restored,
@@ -55,6 +55,7 @@ pub enum Verdict {
     NotUndoable,
     /// It would let someone back in.
     Withheld,
+    #[default]
     Failed,
 }
 
@@ -212,19 +213,12 @@ impl History {
             let listed = self.describe(change, false).await;
             let open =
                 listed.writes.into_iter().zip(&change.writes).filter(|(_, it)| self.settled(**it).is_none());
-            let (restored, left, lost, withheld) = Default::default();
             reports.push(Reported {
                 id: listed.id,
                 summary: listed.summary,
-                result: Verdict::Failed,
                 already: listed.state == State::Undone,
-                restored,
-                left,
-                lost,
-                withheld,
-                error: None,
                 readmits: open.flat_map(|(write, _)| write.readmits).collect(),
-                has_restored: false,
+                ..Reported::default()
             });
             writes.extend(change.writes.iter().map(|&position| (position, place)));
         }

@@ -1,10 +1,8 @@
 //! Changes, grouped by the run that made them.
 
-use std::collections::HashMap;
-
 use jiff::Timestamp;
 
-use super::history::{Change, History, Selection};
+use super::history::{Change, History, Selection, grouped};
 
 pub struct Run {
     pub id: String,
@@ -17,22 +15,13 @@ pub struct Run {
 impl History {
     /// The run with the newest change is first. No plugin is asked.
     pub fn runs(&self) -> Vec<Run> {
-        let (mut runs, mut places) = (Vec::<Run>::new(), HashMap::new());
-        for change in self.select(&Selection::default()).unwrap_or_default().into_iter().rev() {
-            let first = &self.entries[change.writes[0]];
-            let began = Timestamp::from_microsecond(first.time).unwrap_or_default();
-            let place = *places.entry(&first.run).or_insert(runs.len());
-            if place == runs.len() {
-                runs.push(Run {
-                    id: first.run.clone(),
-                    client: first.head.client.clone(),
-                    began,
-                    changes: Vec::new(),
-                });
-            }
-            runs[place].began = began;
-            runs[place].changes.push(change);
-        }
-        runs
+        let first_write = |change: &Change| &self.entries[change.writes[0]];
+        let run = |changes: Vec<Change>| {
+            let (newest, oldest) = (first_write(&changes[0]), first_write(&changes[changes.len() - 1]));
+            let began = Timestamp::from_microsecond(oldest.time).unwrap_or_default();
+            Run { id: newest.run.clone(), client: newest.head.client.clone(), began, changes }
+        };
+        let newest_first = self.select(&Selection::default()).unwrap_or_default().into_iter().rev();
+        grouped(newest_first, |change| &first_write(change).run).into_iter().map(run).collect()
     }
 }

@@ -1,11 +1,10 @@
 //! Listings and reports for a terminal.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 
-use gatehouse_google::Undoable;
+use gatehouse_google::{Undoable, visible};
 
-use super::history::State;
+use super::history::grouped;
 use super::listing::Listed;
 use super::restore::Report;
 
@@ -14,15 +13,7 @@ const MAX_PARTS: usize = 10;
 
 /// The changes of each run, in the order in which the runs began.
 pub fn runs(changes: &[Listed]) -> Vec<Vec<&Listed>> {
-    let (mut runs, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
-    for change in changes {
-        let place = *places.entry(&change.run).or_insert(runs.len());
-        if place == runs.len() {
-            runs.push(Vec::new());
-        }
-        runs[place].push(change);
-    }
-    runs
+    grouped(changes, |&change| &change.run)
 }
 
 /// With each write's diff, if it has one.
@@ -44,12 +35,7 @@ pub fn listing(changes: &[Listed]) -> String {
 fn write_change(text: &mut String, change: &Listed) {
     let Listed { id, time, summary, .. } = change;
     let undo = if change.tool == "undo" { "undo: " } else { "" };
-    let state = match change.state {
-        State::Done => "",
-        State::Unknown => "  [outcome unknown]",
-        State::PartlyUndone => "  [partly undone]",
-        State::Undone => "  [undone]",
-    };
+    let state = change.state.remark().map(|remark| format!("  [{remark}]")).unwrap_or_default();
     _ = writeln!(text, "  {id}  {}  {undo}{}{state}", &time[11..19], line(summary));
     let verdict =
         if change.undoable == Undoable::No { "cannot be undone" } else { "cannot be wholly undone" };
@@ -94,15 +80,7 @@ pub fn report(report: &Report, is_plan: bool) -> String {
     text.trim_end().to_owned()
 }
 
-/// One line in which nothing can steer a terminal or turn the text around.
+/// One line with its tabs, in which nothing can hide, steer a terminal or turn the text around.
 pub fn line(text: &str) -> String {
-    let is_hidden = |letter: char| {
-        (letter.is_control() && letter != '\t')
-            || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    let mut shown = String::new();
-    for letter in text.chars() {
-        if is_hidden(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) }
-    }
-    shown
+    text.split('\t').map(visible).collect::<Vec<_>>().join("\t")
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use gatehouse_base::Failure;
 use serde_json::Value;
 
-use crate::inspector::{Inspector, MAX_PAGES};
+use crate::inspector::Inspector;
 use crate::json::{body, items, text};
 use crate::request::GoogleRequest;
 
@@ -37,8 +37,7 @@ impl Inspector<'_> {
 
     async fn event(&mut self, request: &GoogleRequest, action: &str) -> Result<(), Failure> {
         let (event, calendar) = (body(request), request.param("calendarId").unwrap_or_default());
-        let tells_guests = request.param("sendUpdates").is_some_and(|whom| whom != "none")
-            || request.param("sendNotifications") == Some("true");
+        let tells_guests = tells_guests(request);
         if tells_guests {
             self.effects.notify();
         }
@@ -98,21 +97,14 @@ impl Inspector<'_> {
     async fn guests_of_listed(&mut self, query: &[(&str, &str)]) -> Result<(), Failure> {
         let fields =
             "nextPageToken,items(status,organizer,attendees,attendeesOmitted,guestsCanSeeOtherGuests)";
-        let mut token = String::new();
-        for _ in 0..MAX_PAGES {
-            let params =
-                [query, &[("fields", fields), ("maxResults", "2500"), ("pageToken", token.as_str())]]
-                    .concat();
-            let page = self.look_up("calendar.events.list", &params).await?;
-            for event in items(&page["items"]).iter().filter(|event| event["status"] != "cancelled") {
-                self.present_guests(event);
-            }
-            match text(&page["nextPageToken"]) {
-                "" => return Ok(()),
-                next => token = next.to_owned(),
-            }
+        let (params, mut events) =
+            ([query, &[("fields", fields), ("maxResults", "2500")]].concat(), Vec::new());
+        if !self.list("calendar.events.list", &params, "items", &mut events).await? {
+            self.effects.cannot_bound("there are too many events to list their guests");
         }
-        self.effects.cannot_bound("there are too many events to list their guests");
+        for event in events.iter().filter(|event| event["status"] != "cancelled") {
+            self.present_guests(event);
+        }
         Ok(())
     }
 
@@ -150,6 +142,12 @@ impl Inspector<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether the request asks Google to mail the event's guests.
+pub fn tells_guests(request: &GoogleRequest) -> bool {
+    request.param("sendUpdates").is_some_and(|whom| whom != "none")
+        || request.param("sendNotifications") == Some("true")
 }
 
 fn people(event: &Value) -> impl Iterator<Item = &Value> {

@@ -62,7 +62,7 @@ pub static API: Api = Api {
     probe: Probe {
         method: "calendar.calendars.get",
         target: "/calendar/v3/calendars/primary",
-        address_at: Some("/id"),
+        address_at: Some((&[("calendarId", "primary")], "/id")),
     },
 };
 

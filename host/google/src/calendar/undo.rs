@@ -7,6 +7,7 @@ use gatehouse_undo::grants::{CALENDAR_ROLES, widens};
 use gatehouse_undo::pages::{next_page, pages};
 use serde_json::Value;
 
+use super::inspect::tells_guests;
 use crate::json::{body, items, text};
 use crate::request::GoogleRequest;
 use crate::undo::Undoable::{No, Wholly};
@@ -95,11 +96,6 @@ fn of_event(request: &GoogleRequest) -> Capture {
         Capture::wholly(before)
     };
     capture.needing(&[GET_EVENT])
-}
-
-fn tells_guests(request: &GoogleRequest) -> bool {
-    request.param("sendUpdates").is_some_and(|whom| whom != "none")
-        || request.param("sendNotifications") == Some("true")
 }
 
 fn rules(name: String, calendar: &str, token: &str) -> Read {

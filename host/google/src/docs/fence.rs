@@ -6,7 +6,7 @@ use crate::drive::fence::bars;
 use crate::fence::entry::Area;
 use crate::fence::rule::{Fencing, Rule, unreached};
 use crate::fence::survey::{Refusal, Survey};
-use crate::json::{body, edits, text};
+use crate::json::{body, edits, members_under, text};
 use crate::reads::object;
 use crate::request::GoogleRequest;
 
@@ -48,7 +48,7 @@ async fn filter(survey: &Survey<'_>, answer: &mut Vec<u8>) -> Result<(), Refusal
         return Ok(());
     }
     let (mut document, mut charts) = (object(answer)?, Vec::new());
-    find_charts(&mut document, &mut charts);
+    members_under(&mut document, &["sheetsChartReference"], &mut charts);
     let ids = charts.iter().map(|chart| text(&chart["spreadsheetId"]).to_owned()).collect();
     let visible = survey.visible_files(ids, false).await.unwrap_or_default();
     for chart in charts.into_iter().filter(|chart| !visible.contains(text(&chart["spreadsheetId"]))) {
@@ -56,16 +56,4 @@ async fn filter(survey: &Survey<'_>, answer: &mut Vec<u8>) -> Result<(), Refusal
     }
     *answer = document.to_string().into();
     Ok(())
-}
-
-fn find_charts<'a>(value: &'a mut Value, charts: &mut Vec<&'a mut Value>) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| find_charts(item, charts)),
-        Value::Object(members) => {
-            for (key, member) in members {
-                if key == "sheetsChartReference" { charts.push(member) } else { find_charts(member, charts) }
-            }
-        }
-        _ => {}
-    }
 }

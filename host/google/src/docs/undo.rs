@@ -1,13 +1,11 @@
 //! What is read around a write, and what undoing it may touch.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
-use crate::json::{body, edits, text};
+use crate::json::{body, edits};
 use crate::request::GoogleRequest;
 use crate::undo::Undoable::Wholly;
-use crate::undo::{Capture, Read, Record, Step, Undo};
+use crate::undo::{Capture, Read, Record, Step, Undo, is_required_revision, written_file};
 
 const UPDATE: &str = "docs.documents.batchUpdate";
 
@@ -23,7 +21,7 @@ pub const UNDO: Undo = Undo {
         request.ask_for(if request.method.id == UPDATE { "replies,writeControl" } else { "documentId,title" })
     },
     after: |_| Vec::new(),
-    items,
+    items: |record| written_file(record, "documentId"),
     step,
 };
 
@@ -46,7 +44,8 @@ fn capture(request: &GoogleRequest) -> Capture {
     }
     let params =
         [("documentId", request.param("documentId").unwrap_or_default()), ("includeTabsContent", "true")];
-    let before = vec![Read::new("document", "docs.documents.get", &params).unless_known(is_required)];
+    let before =
+        vec![Read::new("document", "docs.documents.get", &params).unless_known(is_required_revision)];
     match obstacle(body(request)) {
         Some(why) => Capture { before, ..Capture::no(why) },
         None if edits(body(request)).any(|(kind, _)| kind == "deleteTab") => Capture::partly(
@@ -55,11 +54,6 @@ fn capture(request: &GoogleRequest) -> Capture {
         ),
         None => Capture::wholly(before),
     }
-}
-
-fn is_required(write: &GoogleRequest, document: &Value) -> bool {
-    let required = text(&body(write)["writeControl"]["requiredRevisionId"]);
-    !required.is_empty() && document["revisionId"] == required
 }
 
 fn obstacle(body: &Value) -> Option<String> {
@@ -83,15 +77,6 @@ fn obstacle(body: &Value) -> Option<String> {
         kind if KINDS.contains(&kind) => None,
         kind => Some(format!("a request of the kind {kind} cannot be undone")),
     })
-}
-
-fn items(record: &Record) -> BTreeSet<String> {
-    let id = if record.method == UPDATE {
-        record.param("documentId")
-    } else {
-        record.answer()["documentId"].as_str()
-    };
-    id.map(|id| format!("file:{id}")).into_iter().collect()
 }
 
 fn step(request: &GoogleRequest, record: &Record) -> Option<Step> {

@@ -97,7 +97,7 @@ async fn check(survey: &Survey<'_>, request: &mut GoogleRequest) -> Result<(), R
             let places = survey.places(Vec::new(), folders.clone()).await?;
             folders.iter().try_for_each(|folder| places.visible(&bounds, folder).map(drop))
         }
-        "drive.files.create" | "drive.files.copy" => give_birthplace(survey, request).await,
+        "drive.files.create" | "drive.files.copy" => choose_parent(survey, request).await,
         _ => match survey.check_named_file(request).await? {
             Some(place) if reaches_below(request) => rearrange(survey, request, &place).await,
             _ => Ok(()),
@@ -110,7 +110,7 @@ fn parents(file: &Value) -> Vec<String> {
 }
 
 /// A new file goes where the request says, or beside its original, or to the fence's one folder, or to My Drive.
-async fn give_birthplace(survey: &Survey<'_>, request: &mut GoogleRequest) -> Result<(), Refusal> {
+async fn choose_parent(survey: &Survey<'_>, request: &mut GoogleRequest) -> Result<(), Refusal> {
     // Google's answer to a chosen id would tell whether a hidden file has it.
     if let Some(key) = ["id", "driveId", "teamDriveId"].into_iter().find(|key| !body(request)[key].is_null())
     {
@@ -130,22 +130,21 @@ async fn give_birthplace(survey: &Survey<'_>, request: &mut GoogleRequest) -> Re
         return Ok(());
     }
     choices.extend(survey.home_folder(true).await);
-    let mut birthplace = None;
+    let mut chosen = None;
     for folder in choices {
         match survey.put_into(&folder, true).await {
             Ok(()) => {
-                birthplace = Some(folder);
+                chosen = Some(folder);
                 break;
             }
             Err(refusal) if refusal.failure.retryable() => return Err(refusal),
             Err(_) => {}
         }
     }
-    if birthplace.is_none() {
+    if chosen.is_none() {
         survey.put_into_my_drive().await?;
     }
-    request.body.get_or_insert_with(|| json!({}))["parents"] =
-        json!([birthplace.as_deref().unwrap_or("root")]);
+    request.body.get_or_insert_with(|| json!({}))["parents"] = json!([chosen.as_deref().unwrap_or("root")]);
     Ok(())
 }
 
@@ -170,8 +169,10 @@ async fn rearrange(survey: &Survey<'_>, request: &GoogleRequest, place: &Place) 
         {
             return Err(Refusal::openly("the folder holds something that defines the fence"));
         }
-        if let Some(source) = bounds.locking(&|id| place.is_under(id), false) {
-            holds_only_own_files(survey, place, source).await?;
+        if let Some(source) = bounds.locking(&|id| place.is_under(id), false)
+            && !is_all_own(survey, place).await?
+        {
+            return Err(Refusal::locked("something in the folder", source));
         }
     }
     let ids =
@@ -190,13 +191,6 @@ async fn rearrange(survey: &Survey<'_>, request: &GoogleRequest, place: &Place) 
         survey.put_into("root", is_own && !place.is_folder()).await?;
     }
     Ok(())
-}
-
-async fn holds_only_own_files(survey: &Survey<'_>, folder: &Place, source: &str) -> Result<(), Refusal> {
-    if is_all_own(survey, folder).await? {
-        return Ok(());
-    }
-    Err(Refusal::locked("something in the folder", source))
 }
 
 async fn is_all_own(survey: &Survey<'_>, folder: &Place) -> Result<bool, Refusal> {

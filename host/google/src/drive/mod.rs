@@ -69,7 +69,7 @@ pub static API: Api = Api {
     probe: Probe {
         method: "drive.about.get",
         target: "/drive/v3/about?fields=user",
-        address_at: Some("/user/emailAddress"),
+        address_at: Some((&[("fields", "user")], "/user/emailAddress")),
     },
 };
 

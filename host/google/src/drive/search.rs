@@ -13,7 +13,7 @@ use crate::fence::listing::Listing;
 use crate::fence::memory::Narrowing;
 use crate::fence::survey::{Refusal, Survey, anonymous};
 use crate::json::text;
-use crate::reads::take_rows;
+use crate::reads::read_pages;
 use crate::request::GoogleRequest;
 
 /// The queries for so many folders fit one batch. Beyond that, a search is filtered and not narrowed.
@@ -135,7 +135,7 @@ impl Survey<'_> {
         Ok(narrowing)
     }
 
-    fn plant(&self, folders: Vec<Value>) -> Vec<String> {
+    fn add_to_tree(&self, folders: Vec<Value>) -> Vec<String> {
         let ids: Vec<_> = folders.iter().map(|folder| text(&folder["id"]).to_owned()).collect();
         let found = folders.into_iter().map(|folder| Some(Arc::new(folder)));
         self.memory.tree.with(|tree| tree.folders.extend(ids.iter().cloned().zip(found)));
@@ -156,7 +156,7 @@ impl Survey<'_> {
         if !found.is_whole || found.files.len() > MOST_NARROWED {
             return Ok(None);
         }
-        folders.extend(self.plant(found.files));
+        folders.extend(self.add_to_tree(found.files));
         let mut folders = Vec::from_iter(self.visible_files(folders, true).await?);
         folders.sort_unstable();
         let named = bounds
@@ -170,22 +170,18 @@ impl Survey<'_> {
 
     /// One query that leaves out the files of as many hidden folders as it can hold.
     async fn excluding_hidden(&self) -> Result<Narrowing, Refusal> {
-        let (mut folders, mut token) = (Vec::new(), String::new());
-        for _ in 0..MOST_TREE_PAGES {
+        let page = |token: String| async move {
             let request = listing(&format!("mimeType = '{FOLDER}'"), &token)?;
-            let mut page = self.reads.all(&[request]).await.remove(0).map_err(anonymous)?;
-            folders.extend(self.plant(take_rows(&mut page, "files")));
-            token = text(&page["nextPageToken"]).to_owned();
-            if token.is_empty() {
-                break;
-            }
-        }
+            self.reads.all(&[request]).await.remove(0).map_err(anonymous)
+        };
+        let mut found = Vec::new();
+        let is_whole = read_pages(page, "files", MOST_TREE_PAGES, &mut found).await?;
+        let mut folders = self.add_to_tree(found);
         let visible = self.visible_files(folders.clone(), true).await?;
         // Under `--within`, a hidden folder can hold an entry.
         folders.retain(|folder| !visible.contains(folder) && !self.fence.confines(Area::Drive));
         folders.sort_unstable();
-        let is_close =
-            token.is_empty() && folders.len() <= TERMS_PER_QUERY && !self.fence.confines(Area::Drive);
+        let is_close = is_whole && folders.len() <= TERMS_PER_QUERY && !self.fence.confines(Area::Drive);
         let terms = folders.iter().take(TERMS_PER_QUERY).map(|folder| format!("not {}", in_parents(folder)));
         Ok(Narrowing { queries: vec![terms.collect::<Vec<_>>().join(" and ")], is_close })
     }

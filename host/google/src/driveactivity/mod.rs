@@ -24,7 +24,7 @@ pub static API: Api = Api {
         by_content: |_| Vec::new(),
     },
     cache_rule: |_| None,
-    undo: Undo::never(&[]),
+    undo: Undo::NO_WRITES,
     explain_error: |_| None,
     host_params: &[],
     batch_path: None,

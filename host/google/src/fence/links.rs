@@ -1,7 +1,6 @@
 //! The items that Google's web addresses name.
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use gatehouse_base::from_base64;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -68,9 +67,8 @@ pub fn is_folder(url: &Url) -> bool {
 /// From the links that Calendar's settings give, and the address of those settings.
 pub fn calendar(url: &Url) -> Option<String> {
     let plain = |text: String| {
-        let coded =
-            || URL_SAFE_NO_PAD.decode(text.trim_end_matches('=').replace('+', "-").replace('/', "_")).ok();
-        let id = if text.contains('@') { text.clone() } else { String::from_utf8(coded()?).ok()? };
+        let id =
+            if text.contains('@') { text.clone() } else { String::from_utf8(from_base64(&text)?).ok()? };
         id.contains('@').then_some(id)
     };
     query(url, "cid").chain(query(url, "src")).chain(after(url, &["ical", "calendar"])).find_map(plain)

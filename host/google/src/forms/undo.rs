@@ -1,15 +1,12 @@
 //! What is read around a write to a form, and what undoing it may touch.
 
-use std::collections::BTreeSet;
-
 use gatehouse_packer::Class;
-use serde_json::Value;
 
 use super::inspect::{CREATE, GET, PUBLISH, UPDATE, publish_state, strings_under};
-use crate::json::{body, edits, has_key_besides, text};
+use crate::json::{body, edits, has_key_besides};
 use crate::request::GoogleRequest;
 use crate::undo::Undoable::Wholly;
-use crate::undo::{Capture, Read, Record, Step, Undo};
+use crate::undo::{Capture, Read, Record, Step, Undo, is_required_revision, written_file};
 
 pub const UNDO: Undo = Undo {
     methods: &[("forms.batchUpdate", Wholly), ("forms.create", Wholly), ("forms.setPublishSettings", Wholly)],
@@ -21,7 +18,7 @@ pub const UNDO: Undo = Undo {
     shortfall: |_| None,
     amend,
     after: |_| Vec::new(),
-    items,
+    items: |record| written_file(record, "formId"),
     step,
 };
 
@@ -46,7 +43,7 @@ fn capture(request: &GoogleRequest) -> Capture {
     if request.method.id == PUBLISH {
         return Capture::wholly(vec![read]);
     }
-    let before = vec![read.unless_known(is_required)];
+    let before = vec![read.unless_known(is_required_revision)];
     let capture = if !body["writeControl"]["targetRevisionId"].is_null() {
         Capture { before, ..Capture::no("an edit that Google merges with other people's cannot be undone") }
     } else if edits(body).any(|(kind, _)| !KINDS.contains(&kind.as_str())) {
@@ -62,11 +59,6 @@ fn capture(request: &GoogleRequest) -> Capture {
     capture.needing(&[RESPONSES])
 }
 
-fn is_required(write: &GoogleRequest, form: &Value) -> bool {
-    let required = text(&body(write)["writeControl"]["requiredRevisionId"]);
-    !required.is_empty() && form["revisionId"] == required
-}
-
 /// The answer to an edit can hold the form as the edit left it.
 fn amend(request: &mut GoogleRequest, _: &Record) {
     match (request.method.id, &mut request.body) {
@@ -79,12 +71,6 @@ fn amend(request: &mut GoogleRequest, _: &Record) {
     }
 }
 
-fn items(record: &Record) -> BTreeSet<String> {
-    let id =
-        if record.method == CREATE { record.answer()["formId"].as_str() } else { record.param("formId") };
-    id.map(|id| format!("file:{id}")).into_iter().collect()
-}
-
 fn step(request: &GoogleRequest, record: &Record) -> Option<Step> {
     let id = request.param("formId").filter(|_| request.method.id == record.method)?;
     let step = Step::on([format!("file:{id}")]);
@@ -94,5 +80,5 @@ fn step(request: &GoogleRequest, record: &Record) -> Option<Step> {
     let (wanted, left) = (publish_state(body(request)), publish_state(&record.body));
     let opens = wanted.iter().zip(left).any(|(wanted, left)| *wanted && !left);
     (wanted == publish_state(record.before("form")))
-        .then(|| if opens { step.readmitting(Class::Share) } else { step })
+        .then(|| Step { readmits: opens.then_some(Class::Share), ..step })
 }

@@ -166,7 +166,7 @@ async fn visible(survey: &Survey<'_>, ids: &[&str]) -> Result<(View, Vec<Value>)
 fn locking<'a>(view: &'a View, message: &Value, is_made: bool) -> Option<&'a str> {
     let id = text(&message["id"]);
     let is_made = is_made || view.made.contains(&format!("message:{id}"));
-    view.bounds.locking(&|label| bears(message, label), is_made).filter(|_| !view.is_born_inside(id))
+    view.bounds.locking(&|label| bears(message, label), is_made).filter(|_| !view.was_made_inside(id))
 }
 
 fn change(survey: &Survey<'_>, view: &View, message: &Value, is_made: bool) -> Result<(), Refusal> {
@@ -235,7 +235,7 @@ async fn label(survey: &Survey<'_>, request: &GoogleRequest) -> Result<(), Refus
     }
     let is_made = view.made.contains(&label_mark(label));
     if let Some(source) =
-        view.bounds.locking(&|other| other == id, is_made).filter(|_| !view.is_born_inside(id))
+        view.bounds.locking(&|other| other == id, is_made).filter(|_| !view.was_made_inside(id))
     {
         return Err(Refusal::locked("the label", source));
     }
@@ -275,7 +275,7 @@ async fn filter(survey: &Survey<'_>, request: &GoogleRequest, answer: &mut Vec<u
         }
         "messages.send" | "drafts.send" | "drafts.create" | "drafts.update" | "labels.create" => {
             let id = text(&json.get("message").unwrap_or(&json)["id"]);
-            survey.made.add(Vec::from_iter(view.birthmark(id))).await;
+            survey.made.add(Vec::from_iter(view.made_inside_mark(id))).await;
         }
         "labels.patch"
             if view.label(text(&json["id"])).is_some_and(|old| view.made.contains(&label_mark(old))) =>

@@ -1,8 +1,6 @@
 //! Mail, drafts being sent, forwarding filters and auto-replies.
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use gatehouse_base::{Chunk, Failure, Media};
+use gatehouse_base::{Chunk, Failure, Media, from_base64};
 use gatehouse_packer::Class;
 use serde_json::json;
 
@@ -106,7 +104,7 @@ impl Inspector<'_> {
     }
 }
 
-/// Either base64 alphabet. What is not base64 gives an empty message, which names no recipient.
+/// What is not base64 gives an empty message, which names no recipient.
 pub fn decode(raw: &str) -> Vec<u8> {
-    URL_SAFE_NO_PAD.decode(raw.trim_end_matches('=').replace('+', "-").replace('/', "_")).unwrap_or_default()
+    from_base64(raw).unwrap_or_default()
 }

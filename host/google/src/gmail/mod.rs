@@ -66,7 +66,7 @@ pub static API: Api = Api {
     probe: Probe {
         method: "gmail.users.getProfile",
         target: "/gmail/v1/users/me/profile",
-        address_at: Some("/emailAddress"),
+        address_at: Some((&[], "/emailAddress")),
     },
 };
 

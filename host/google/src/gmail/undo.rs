@@ -47,7 +47,7 @@ const GET_DRAFT: &str = "gmail.users.drafts.get";
 /// So many reads go as one batch. The labels of more messages are worked out from the mailbox's history.
 const BATCH: usize = 25;
 
-/// Of 500 messages each. A label that is on more comes back on the newest.
+/// A page has 500 messages. If a deleted label was on more, undo puts it back only on the newest.
 const MOST_PAGES: usize = 40;
 
 fn action(method: &str) -> &str {

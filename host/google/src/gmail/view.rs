@@ -40,8 +40,8 @@ pub struct View {
     pub made: Arc<HashSet<String>>,
     /// Each label that is under a `--never` by its name, with the id of that entry's label.
     barred: HashMap<String, String>,
-    /// Stands for the labels that this fence allows.
-    birthplace: String,
+    /// The ids of the labels that this fence allows, joined. It tells this fence from others.
+    fence_key: String,
 }
 
 pub fn bears(message: &Value, label: &str) -> bool {
@@ -72,12 +72,12 @@ impl View {
     }
 
     /// A draft or a sent message bears no label of the fence, so it is inside by having been made under it.
-    pub fn birthmark(&self, id: &str) -> Option<String> {
-        (!self.birthplace.is_empty()).then(|| format!("born:{}:{id}", self.birthplace))
+    pub fn made_inside_mark(&self, id: &str) -> Option<String> {
+        (!self.fence_key.is_empty()).then(|| format!("born:{}:{id}", self.fence_key))
     }
 
-    pub fn is_born_inside(&self, id: &str) -> bool {
-        self.birthmark(id).is_some_and(|mark| self.made.contains(&mark))
+    pub fn was_made_inside(&self, id: &str) -> bool {
+        self.made_inside_mark(id).is_some_and(|mark| self.made.contains(&mark))
     }
 
     /// Why a message does not exist.
@@ -85,7 +85,7 @@ impl View {
         let labels = items(&message["labelIds"]);
         let is_under =
             |id: &str| labels.iter().any(|own| self.barred.get(text(own)).is_some_and(|top| top == id));
-        let outside = || match self.is_born_inside(text(&message["id"])) {
+        let outside = || match self.was_made_inside(text(&message["id"])) {
             true => None,
             false => self.bounds.hiding(&|id| bears(message, id)),
         };
@@ -108,7 +108,7 @@ impl View {
         let label = self.label(id).ok_or(None)?;
         let is_it = |other: &str| other == id || self.barred.get(id).is_some_and(|top| top == other);
         let is_open = label["type"] == "system"
-            || self.is_born_inside(id)
+            || self.was_made_inside(id)
             || self.bounds.within.iter().any(|zone| zone.ids().any(|other| other == id));
         let reason = if is_open { self.bounds.barring(&is_it) } else { self.bounds.hiding(&is_it) };
         reason.map_or(Ok(()), |reason| Err(Some(reason)))
@@ -155,10 +155,10 @@ impl Survey<'_> {
             labels = self.labels().await?;
         }
         let allowed = bounds.within.iter().chain(&bounds.write_within).flat_map(|zone| zone.ids());
-        let birthplace = Vec::from_iter(std::collections::BTreeSet::from_iter(allowed)).join("+");
-        let needs_made = !birthplace.is_empty() || bounds.knows_created();
+        let fence_key = Vec::from_iter(std::collections::BTreeSet::from_iter(allowed)).join("+");
+        let needs_made = !fence_key.is_empty() || bounds.knows_created();
         let made = if needs_made { self.made.all().await? } else { Arc::default() };
-        let mut view = View { bounds, labels, made, barred: HashMap::new(), birthplace };
+        let mut view = View { bounds, labels, made, barred: HashMap::new(), fence_key };
         let barred = |label: &Value| {
             Some((text(&label["id"]).to_owned(), view.barring_name(text(&label["name"]))?.to_owned()))
         };

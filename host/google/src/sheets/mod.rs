@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::api::{Api, Concurrency, Ids, Jobs, Probe};
 use crate::drive;
-use crate::json::{body, each_scalar, edits, items, text};
+use crate::json::{body, each_scalar, edits, items};
 use crate::request::GoogleRequest;
 use crate::shape::Discovery;
 
@@ -79,7 +79,7 @@ fn jobs_by_content(request: &GoogleRequest) -> Vec<(&'static str, bool)> {
 
 /// Whether the edit's mask covers the cells' values, and it gives none.
 fn empties_cells(kind: &str, edit: &Value) -> bool {
-    let mask = text(&edit["fields"]).replace('_', "").to_ascii_lowercase();
+    let mask = reach::folded_mask(edit);
     let covers_values =
         mask.split(',').map(str::trim).any(|path| path == "*" || path.starts_with("userenteredvalue"));
     if !(matches!(kind, "updateCells" | "repeatCell") && covers_values) {

@@ -67,6 +67,11 @@ pub const KINDS: [(&str, Changes); 29] = [
     ("deleteProtectedRange", Changes::Anything),
 ];
 
+/// An edit's field mask in lower case and without underscores, since Google takes either spelling.
+pub fn folded_mask(edit: &Value) -> String {
+    text(&edit["fields"]).replace('_', "").to_ascii_lowercase()
+}
+
 pub fn changes(kind: &str) -> Option<Changes> {
     KINDS.iter().find(|(known, _)| *known == kind).map(|(_, changes)| *changes)
 }
@@ -129,7 +134,7 @@ impl Reach {
         let (mut reach, is_alone) = (Self::default(), edits(body).count() == 1);
         for (kind, edit) in edits(body) {
             let changes = changes(kind).unwrap_or(Changes::Anything);
-            let mask = text(&edit["fields"]).replace('_', "").to_ascii_lowercase();
+            let mask = folded_mask(edit);
             let grid = &edit["properties"]["gridProperties"];
             let resizes = kind == "updateSheetProperties"
                 && ["rowCount", "columnCount"].iter().any(|key| grid.get(key).is_some());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::reach::{Changes, Reach, changes};
+use super::reach::{Changes, Reach, changes, folded_mask};
 use crate::json::{body, each_scalar, edits, has_key_besides, items, text};
 use crate::request::GoogleRequest;
 use crate::undo::Undoable::Wholly;
@@ -131,7 +131,7 @@ fn irreversible(body: &Value) -> Option<String> {
         let Some(changes) = changes(kind) else {
             return Some(format!("a request of the kind {kind} cannot be undone"));
         };
-        let mask = text(&edit["fields"]).replace('_', "").to_ascii_lowercase();
+        let mask = folded_mask(edit);
         let has = |words: &[&str]| words.iter().any(|word| mask.contains(word));
         let is_plain = !match kind.as_str() {
             _ if is_sorted && !matches!(changes, Changes::Looks | Changes::Objects) => {

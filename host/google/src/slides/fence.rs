@@ -8,7 +8,7 @@ use crate::fence::entry::Area;
 use crate::fence::links::DriveItem;
 use crate::fence::rule::{Fencing, Rule, unreached};
 use crate::fence::survey::{Refusal, Survey};
-use crate::json::{body, edits};
+use crate::json::{body, edits, members_under};
 use crate::reads::object;
 use crate::request::GoogleRequest;
 
@@ -63,7 +63,7 @@ async fn filter(survey: &Survey<'_>, answer: &mut Vec<u8>) -> Result<(), Refusal
         return Ok(());
     }
     let (mut deck, mut linked) = (object(answer)?, Vec::new());
-    find_linked(&mut deck, &mut linked);
+    members_under(&mut deck, &["sheetsChart", "video"], &mut linked);
     let ids = linked.iter().filter_map(|object| sources::file_of(object)).map(str::to_owned).collect();
     let visible = survey.visible_files(ids, false).await.unwrap_or_default();
     for object in linked {
@@ -74,20 +74,4 @@ async fn filter(survey: &Survey<'_>, answer: &mut Vec<u8>) -> Result<(), Refusal
     }
     *answer = deck.to_string().into();
     Ok(())
-}
-
-fn find_linked<'a>(value: &'a mut Value, linked: &mut Vec<&'a mut Value>) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| find_linked(item, linked)),
-        Value::Object(members) => {
-            for (key, member) in members {
-                if key == "sheetsChart" || key == "video" {
-                    linked.push(member)
-                } else {
-                    find_linked(member, linked)
-                }
-            }
-        }
-        _ => {}
-    }
 }

@@ -8,7 +8,7 @@ use super::sources;
 use crate::json::{body, each_scalar, edits, text};
 use crate::request::GoogleRequest;
 use crate::undo::Undoable::Wholly;
-use crate::undo::{Capture, Read, Record, Step, Undo};
+use crate::undo::{Capture, Read, Record, Step, Undo, is_required_revision, written_file};
 
 const UPDATE: &str = "slides.presentations.batchUpdate";
 const GET: &str = "slides.presentations.get";
@@ -25,7 +25,7 @@ pub const UNDO: Undo = Undo {
         request.ask_for(if request.method.id == UPDATE { "replies" } else { "presentationId,title" })
     },
     after: |record| Vec::from_iter(record.param("presentationId").map(read)),
-    items,
+    items: |record| written_file(record, "presentationId"),
     step,
 };
 
@@ -55,16 +55,11 @@ fn capture(request: &GoogleRequest) -> Capture {
     let Some(id) = request.param("presentationId") else {
         return Capture::wholly(Vec::new()).needing(&[GET, "drive.files.update"]);
     };
-    let before = vec![read(id).unless_known(is_required)];
+    let before = vec![read(id).unless_known(is_required_revision)];
     match obstacle(body(request)) {
         Some(why) => Capture { before, ..Capture::no(why) },
         None => Capture::wholly(before),
     }
-}
-
-fn is_required(write: &GoogleRequest, deck: &Value) -> bool {
-    let required = text(&body(write)["writeControl"]["requiredRevisionId"]);
-    !required.is_empty() && deck["revisionId"] == required
 }
 
 fn obstacle(body: &Value) -> Option<String> {
@@ -89,15 +84,6 @@ fn obstacle(body: &Value) -> Option<String> {
         made.extend(edit["groupObjectId"].as_str());
     }
     None
-}
-
-fn items(record: &Record) -> BTreeSet<String> {
-    let id = if record.method == UPDATE {
-        record.param("presentationId")
-    } else {
-        record.answer()["presentationId"].as_str()
-    };
-    id.map(|id| format!("file:{id}")).into_iter().collect()
 }
 
 /// Google may be sent to fetch only the images that the deck had.

@@ -10,7 +10,7 @@ use crate::json::text;
 use crate::reads::Reads;
 use crate::request::GoogleRequest;
 
-/// Of 100 tasks each.
+/// A page has 100 tasks.
 pub const MOST_PAGES: usize = 40;
 
 /// Reads where each task of a list stands.

@@ -92,6 +92,7 @@ impl Running {
         let caller = Caller {
             progress: Some(reports),
             client: caller.client.clone(),
+            app: caller.app.clone(),
             peer: caller.peer,
             door: caller.door,
             approver: Some(approver),

@@ -67,17 +67,11 @@ pub async fn show(
 
 fn card(root: &str, account: usize, change: &Listed, most_lines: usize) -> Markup {
     let is_undo = !change.undoes.is_empty();
-    let state = match change.state {
-        State::Done => "",
-        State::Unknown => " · outcome unknown",
-        State::PartlyUndone => " · partly undone",
-        State::Undone => " · undone",
-    };
     let verdict =
         if change.undoable == Undoable::No { "Cannot be undone" } else { "Cannot be wholly undone" };
     html! { article.card {
         h2 { @if is_undo { "Undo: " } (shown(&change.summary)) }
-        p.quiet { (time(change.time.parse().unwrap_or_default())) " · " (shown(&change.tool)) (state) }
+        p.quiet { (time(change.time.parse().unwrap_or_default())) " · " (shown(&change.tool)) @if let Some(remark) = change.state.remark() { " · " (remark) } }
         @for caveat in &change.caveats { p.notice { (verdict) ": " (shown(caveat)) } }
         @for write in &change.writes {
             @let rows = rows(write.diff.as_deref().unwrap_or_default());

@@ -16,4 +16,4 @@ mod visit;
 pub use local::LocalReview;
 pub use routes::{ROOT, routes};
 pub use view::Problem;
-pub use visit::{Holder, Reviewed, Visit};
+pub use visit::{Reviewed, Visit};

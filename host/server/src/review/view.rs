@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use gatehouse_base::{Exit, Failure, with_program_name};
-use gatehouse_google::visible;
+use gatehouse_gateway::undo::text;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
@@ -21,8 +21,7 @@ pub fn page(root: &str, title: &str, body: Markup) -> Response {
 
 /// `text` with its lines and tabs, and every other character spelt out that could hide or reorder it.
 pub fn shown(text: &str) -> String {
-    let line = |line: &str| line.split('\t').map(visible).collect::<Vec<_>>().join("\t");
-    text.lines().map(line).collect::<Vec<_>>().join("\n")
+    text.lines().map(text::line).collect::<Vec<_>>().join("\n")
 }
 
 pub fn list(items: &[String]) -> Markup {

@@ -38,7 +38,7 @@ struct Claims {
     exp: f64,
 }
 
-fn refusal(description: &str) -> Refusal {
+pub fn refusal(description: &str) -> Refusal {
     Refusal::unauthorized("invalid_client", "Basic realm=\"gatehouse\"", description)
 }
 

@@ -2,6 +2,7 @@
 
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
+use maud::html;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -55,7 +56,7 @@ impl Team {
         match purpose {
             Purpose::Connect(authorization) => self.send_back(&authorization, ("error", "access_denied")),
             Purpose::Reconnect | Purpose::Review => {
-                page("Nothing has changed", "<p>You can close this page.</p>")
+                page("Nothing has changed", html! { p { "You can close this page." } })
             }
         }
     }

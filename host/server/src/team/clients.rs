@@ -199,9 +199,7 @@ impl Team {
 
     /// The id of the client behind a request to the token or revocation endpoint.
     pub(super) async fn authenticate(&self, headers: &HeaderMap, params: &Params) -> Result<String, Refusal> {
-        let challenge = "Basic realm=\"gatehouse\"";
-        let refusal =
-            || Refusal::unauthorized("invalid_client", challenge, "The client or its secret is unknown.");
+        let refusal = || assertion::refusal("The client or its secret is unknown.");
         let (id, secret) = match authorization(headers, "Basic") {
             Some(encoded) => basic(encoded).ok_or_else(refusal)?,
             None => (

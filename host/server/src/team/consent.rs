@@ -7,12 +7,13 @@ use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
 use gatehouse_base::unguessable;
+use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
 use super::browser::{Authorization, PATIENCE_SECONDS, Purpose, stale};
 use super::clients;
-use super::page::{Shown, escape, list, page};
+use super::page::{Shown, list, page};
 use super::params::Params;
 use super::state::{AUTHORIZE, Team};
 use super::store::now;
@@ -33,34 +34,35 @@ pub async fn ask(
     headers: HeaderMap,
 ) -> Result<Response, Shown> {
     let authorization = team.check(&Params::parse(query.unwrap_or_default().as_bytes())?).await?;
-    let source = match clients::document_url(&authorization.client_id) {
-        Some(url) => {
-            format!("It is published by <b>{}</b>.", escape(&url[Position::BeforeHost..Position::AfterPort]))
-        }
-        None => "It chose this name itself, and nobody has checked it.".to_owned(),
-    };
     let scopes = team.scopes(None)?;
     let names = scopes.iter().map(|scope| scope.trim_start_matches("https://www.googleapis.com/auth/"));
-    let body = format!(
-        "<p>The app <b><bdi>{}</bdi></b> wants to work in your Google account through this server. {source}</p>\
-         <p>Access goes to <b>{}</b>.</p><p>Google will ask you for:</p>{}\
-         <p>Continue only if you have just added this server to that app yourself.</p>",
-        escape(&authorization.client_name),
-        escape(&destination(&authorization.redirect_uri)),
-        list(names.chain(["your address"])),
-    );
+    let body = html! {
+        p {
+            "The app " b { bdi { (authorization.client_name) } }
+            " wants to work in your Google account through this server. "
+            @if let Some(url) = clients::document_url(&authorization.client_id) {
+                "It is published by " b { (url[Position::BeforeHost..Position::AfterPort]) } "."
+            } @else {
+                "It chose this name itself, and nobody has checked it."
+            }
+        }
+        p { "Access goes to " b { (destination(&authorization.redirect_uri)) } "." }
+        p { "Google will ask you for:" }
+        (list(names.chain(["your address"])))
+        p { "Continue only if you have just added this server to that app yourself." }
+    };
     Ok(team.question(
         "Connect an app to your Google account?",
-        &body,
+        body,
         Purpose::Connect(authorization),
         &headers,
     ))
 }
 
 pub async fn reconnect(State(team): State<Arc<Team>>, headers: HeaderMap) -> Response {
-    let body = "<p>This server has lost its access to your Google account, or needs more. If you sign in again, \
-                every app that you have connected to it works again. No new app is connected.</p>";
-    team.question("Reconnect your Google account?", body, Purpose::Reconnect, &headers)
+    let text = "This server has lost its access to your Google account, or needs more. If you sign in again, \
+                every app that you have connected to it works again. No new app is connected.";
+    team.question("Reconnect your Google account?", html! { p { (text) } }, Purpose::Reconnect, &headers)
 }
 
 pub async fn answer(
@@ -121,7 +123,7 @@ impl Team {
     pub(super) fn question(
         &self,
         title: &str,
-        body: &str,
+        body: Markup,
         purpose: Purpose,
         headers: &HeaderMap,
     ) -> Response {
@@ -129,14 +131,16 @@ impl Team {
         let browser = self.browser(headers).map_or_else(unguessable, str::to_owned);
         let question = Question { purpose, expires_at: now() + PATIENCE_SECONDS };
         let sealed = self.keys.seal(&format!("question {browser}"), &question);
-        let path = self.base.path();
-        let form = format!(
-            "<form method=\"post\" action=\"{path}{AUTHORIZE}\"><input type=\"hidden\" name=\"question\" value=\"{sealed}\">\
-             <button name=\"answer\" value=\"deny\">Cancel</button>\
-             <button name=\"answer\" value=\"allow\">Continue to Google</button></form>"
-        );
+        let body = html! {
+            (body)
+            form method="post" action={ (self.base.path()) (AUTHORIZE) } {
+                input type="hidden" name="question" value=(sealed);
+                button name="answer" value="deny" { "Cancel" }
+                button name="answer" value="allow" { "Continue to Google" }
+            }
+        };
         let (name, secure) = self.cookie();
         let cookie = format!("{name}={browser}; Path=/; HttpOnly; SameSite=Lax{secure}");
-        ([(header::SET_COOKIE, cookie)], page(title, &format!("{body}{form}"))).into_response()
+        ([(header::SET_COOKIE, cookie)], page(title, body)).into_response()
     }
 }

@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use futures_util::future::BoxFuture;
 use gatehouse_auth::{Grant, Held, OAuthClient, Source};
 use gatehouse_base::Failure;
-use gatehouse_gateway::journal::{self, Cell, Row};
+use gatehouse_gateway::journal::{self, Cell};
+use gatehouse_gateway::sqlite::Row;
 use gatehouse_gateway::{Account, Gateway};
 
 use super::database::{Database, Param};
@@ -33,9 +34,21 @@ impl Store {
         account.journal.keep_in(self.database.clone(), &user.subject, keys.storage.clone());
     }
 
+    /// A user's grant, which saves here any token that Google gives in place of its own.
+    pub(super) fn held(&self, keys: &Keys, user: &User, grant: Grant, remedy: String) -> Held {
+        let (store, keys, subject) = (self.clone(), keys.clone(), user.subject.clone());
+        let save = move |token| -> BoxFuture<'static, _> {
+            let (store, subject, sealed) =
+                (store.clone(), subject.clone(), keys.seal_token(&subject, &token));
+            let failed = |error| Failure::internal(format!("{error:#}"));
+            Box::pin(async move { store.replace_token(&subject, &sealed).await.map_err(failed) })
+        };
+        Held { email: Some(user.email.clone()), save: Some(Box::new(save)), ..Held::new(grant, remedy) }
+    }
+
     /// A user's account outside a server, for listing and undoing their changes.
     pub async fn account_of(
-        self: Arc<Self>,
+        &self,
         email: &str,
         gateway: &Gateway,
         client: OAuthClient,
@@ -49,20 +62,12 @@ impl Store {
         let refresh_token = keys.open_token(&user).context(
             "this storage key is not the one that encrypted the database; use the server's STORAGE_ENCRYPTION_KEY",
         )?;
-        let (store, keys, subject) = (self.clone(), Arc::new(keys), user.subject.clone());
-        let sealing = keys.clone();
-        let save = move |token| -> BoxFuture<'static, _> {
-            let (store, subject, sealed) =
-                (store.clone(), subject.clone(), sealing.seal_token(&subject, &token));
-            Box::pin(async move {
-                store
-                    .replace_token(&subject, &sealed)
-                    .await
-                    .map_err(|error| Failure::internal(format!("{error:#}")))
-            })
-        };
-        let held = Held::new(Grant { client, refresh_token }, "Have the user sign in again.".to_owned());
-        let held = Held { email: Some(user.email.clone()), save: Some(Box::new(save)), ..held };
+        let held = self.held(
+            &keys,
+            &user,
+            Grant { client, refresh_token },
+            "Have the user sign in again.".to_owned(),
+        );
         let account = gateway.account(Source::Held(Arc::new(held)), gateway.files.clone(), false)?;
         self.keep_journal(&account, &user, &keys);
         Ok(account)

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use gatehouse_auth::SealingKey;
-use gatehouse_base::{Secret, private, unguessable};
+use gatehouse_base::{Secret, from_base64, private, unguessable};
 use jsonwebtoken::{DecodingKey, EncodingKey};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -54,9 +54,7 @@ impl Keys {
             signing.len() >= 32,
             "JWT_SECRET must have 32 bytes or more; `openssl rand -base64 32` makes one"
         );
-        let storage =
-            URL_SAFE_NO_PAD.decode(storage.trim_end_matches('=').replace('+', "-").replace('/', "_"));
-        let storage = storage.ok().and_then(|bytes| bytes.try_into().ok());
+        let storage = from_base64(&storage).and_then(|bytes| bytes.try_into().ok());
         let storage = storage.context(
             "STORAGE_ENCRYPTION_KEY must be 32 bytes in base64; `openssl rand -base64 32` makes one",
         )?;

@@ -8,9 +8,8 @@ use anyhow::{Context, Result, ensure};
 use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
-use futures_util::FutureExt;
 use gatehouse_auth::{Grant, Held, Source};
-use gatehouse_base::{Failure, Secret, lock};
+use gatehouse_base::{Secret, lock};
 use gatehouse_gateway::holds::Holds;
 use gatehouse_gateway::{Account, Accounts};
 
@@ -52,7 +51,7 @@ pub async fn gate(
 }
 
 impl Team {
-    pub(super) async fn member(self: &Arc<Self>, user: User) -> Result<(Arc<Account>, Arc<Endpoint>)> {
+    pub(super) async fn member(&self, user: User) -> Result<(Arc<Account>, Arc<Endpoint>)> {
         if !lock(&self.members).contains_key(&user.subject) {
             let (files, subject) = (self.gateway.files.clone(), user.subject.clone());
             tokio::task::spawn_blocking(move || files.for_member(&subject).make_roots()).await??;
@@ -84,22 +83,12 @@ impl Team {
         Ok((account, endpoint))
     }
 
-    fn held(self: &Arc<Self>, user: &User, refresh_token: Secret) -> Arc<Held> {
-        let (team, subject, url) = (self.clone(), user.subject.clone(), format!("{}{RECONNECT}", self.base));
-        let save = move |token: Secret| {
-            let (team, subject) = (team.clone(), subject.clone());
-            let saving = async move {
-                team.store.replace_token(&subject, &team.keys.seal_token(&subject, &token)).await
-            };
-            saving.map(|saved| saved.map_err(|error| Failure::internal(format!("{error:#}")))).boxed()
-        };
-        let remedy = format!("Have the user open {url} and sign in again.");
-        Arc::new(Held {
-            email: Some(user.email.clone()),
-            reconnect_url: Some(url),
-            save: Some(Box::new(save)),
-            ..Held::new(Grant { client: self.google.clone(), refresh_token }, remedy)
-        })
+    fn held(&self, user: &User, refresh_token: Secret) -> Arc<Held> {
+        let (url, grant) =
+            (format!("{}{RECONNECT}", self.base), Grant { client: self.google.clone(), refresh_token });
+        let held =
+            self.store.held(&self.keys, user, grant, format!("Have the user open {url} and sign in again."));
+        Arc::new(Held { reconnect_url: Some(url), ..held })
     }
 
     fn new_account(&self, user: &User, held: Arc<Held>) -> Result<Arc<Account>> {

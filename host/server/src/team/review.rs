@@ -7,10 +7,11 @@ use axum::http::{Method, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use gatehouse_base::unguessable;
+use maud::html;
 use serde::{Deserialize, Serialize};
 
 use super::browser::Purpose;
-use super::page::{Shown, escape, page};
+use super::page::{Shown, page};
 use super::state::Team;
 use super::store::{User, now};
 use crate::http::cookies;
@@ -48,9 +49,8 @@ pub async fn gate(
             let text = "You are not signed in, so nothing was done. Open the review page again.";
             return Ok(Problem::forbidden(text).into_response());
         }
-        let body =
-            "<p>Sign in to answer what waits for you, and to see or undo what your apps have changed.</p>";
-        return Ok(team.question("Review", body, Purpose::Review, request.headers()));
+        let text = "Sign in to answer what waits for you, and to see or undo what your apps have changed.";
+        return Ok(team.question("Review", html! { p { (text) } }, Purpose::Review, request.headers()));
     };
     team.per_user.admit(&user.subject)?;
     let (gateway, (account, _)) = (team.gateway.clone(), team.member(user).await?);
@@ -86,7 +86,7 @@ impl Team {
             (header::SET_COOKIE, format!("{name}={sealed}; Path=/; HttpOnly; SameSite=Strict{secure}")),
             (header::REFRESH, format!("0; url={root}")),
         ];
-        let body = format!("<p><a href=\"{root}\">Open the review page of {}</a></p>", escape(&user.email));
-        (headers, page("Signed in", &body)).into_response()
+        let body = html! { p { a href=(root) { "Open the review page of " (user.email) } } };
+        (headers, page("Signed in", body)).into_response()
     }
 }

@@ -9,12 +9,13 @@ use axum::response::{IntoResponse, Redirect, Response};
 use gatehouse_auth::{Ask, CALLBACK_PATH, Consent};
 use gatehouse_base::Secret;
 use gatehouse_google::Scopes;
+use maud::html;
 use serde::{Deserialize, Serialize};
 
 use super::browser::{PATIENCE_SECONDS, Purpose, stale};
 use super::identity::Identity;
 use super::keys::digest;
-use super::page::{Shown, escape, list, page};
+use super::page::{Shown, list, page};
 use super::params::Params;
 use super::state::Team;
 use super::store::{Connection, User, now};
@@ -118,11 +119,12 @@ impl Team {
     }
 
     async fn reconnected(&self, user: &User) -> Result<Response, Shown> {
-        let apps = list(self.renew_user(user).await?.iter().map(|connection| &connection.client_name));
-        let body = format!(
-            "<p>These apps can work as {} again:</p>{apps}<p>You can close this page.</p>",
-            escape(&user.email)
-        );
-        Ok(page("Reconnected", &body))
+        let connections = self.renew_user(user).await?;
+        let body = html! {
+            p { "These apps can work as " (user.email) " again:" }
+            (list(connections.iter().map(|connection| connection.client_name.as_str())))
+            p { "You can close this page." }
+        };
+        Ok(page("Reconnected", body))
     }
 }

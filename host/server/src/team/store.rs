@@ -20,6 +20,7 @@ const MAX_GRANTS_PER_USER: i64 = 50;
 /// SQLite takes an `OFFSET` only after a `LIMIT`.
 const ALL_AFTER: &str = "LIMIT 1000000000 OFFSET";
 
+#[derive(Clone)]
 pub struct Store {
     pub(super) database: Arc<Database>,
     pub is_shared: bool,

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use gatehouse_base::private;
 use gatehouse_egress::Network;
+use gatehouse_gateway::sqlite::Row;
 pub use schema::Param;
-use schema::Row;
 use serde::de::DeserializeOwned;
 
 pub enum Place {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use gatehouse_egress::Network;
+use gatehouse_gateway::sqlite::Row;
 use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
@@ -13,7 +14,7 @@ use tokio_postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::address::Address;
-use super::schema::{MARKER, Param, Row, TIMEOUT, is_ours, upgrade};
+use super::schema::{MARKER, Param, TIMEOUT, is_ours, upgrade};
 use super::tls;
 
 /// Held while migrating, so that replicas can start together. It spells "gatehous".

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use serde_json::{Map, Value};
 
 /// Each takes the schema from the version of its index to the next. A released one never changes.
 const MIGRATIONS: [&str; 3] = [include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql")];
@@ -13,8 +12,6 @@ pub const MARKER: &str = "gatehouse_schema";
 
 /// For one statement, with its wait for the connection.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
-
-pub type Row = Map<String, Value>;
 
 /// Every column is `TEXT` or `BIGINT`, and none is null.
 #[derive(Clone, Copy)]

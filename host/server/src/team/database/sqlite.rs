@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use gatehouse_base::private;
+use gatehouse_gateway::sqlite::{Row, rows};
 use rusqlite::types::Value as Cell;
-use rusqlite::{Connection, OpenFlags, TransactionBehavior, params_from_iter};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use tokio::sync::Mutex;
 
-use super::schema::{MARKER, Param, Row, TIMEOUT, is_ours, upgrade};
+use super::schema::{MARKER, Param, TIMEOUT, is_ours, upgrade};
 
 pub struct Sqlite(Arc<Mutex<Connection>>);
 
@@ -37,26 +38,12 @@ impl Sqlite {
             Param::Text(text) => Cell::Text(text.to_owned()),
             Param::Number(number) => Cell::Integer(number),
         };
-        let (sql, params): (_, Vec<_>) = (sql.replace('$', "?"), params.iter().map(cell).collect());
+        let (sql, params) = (sql.to_owned(), params.iter().map(cell).collect());
         // Waiting here keeps the queue from taking a thread each.
         let connection =
             tokio::time::timeout(TIMEOUT, self.0.clone().lock_owned()).await.context("it is busy")?;
         tokio::task::spawn_blocking(move || rows(&connection, &sql, params)).await?
     }
-}
-
-fn rows(connection: &Connection, sql: &str, params: Vec<Cell>) -> Result<Vec<Row>> {
-    let mut statement = connection.prepare_cached(sql)?;
-    let names: Vec<_> = statement.column_names().map(str::to_owned).collect();
-    let rows = statement.query_map(params_from_iter(params), |row| {
-        let cell = |index: usize| match row.get::<_, i64>(index) {
-            Ok(number) => Ok(number.into()),
-            Err(_) => row.get::<_, String>(index).map(Into::into),
-        };
-        let cells = names.iter().enumerate().map(|(index, name)| Ok((name.clone(), cell(index)?)));
-        cells.collect::<rusqlite::Result<Row>>()
-    })?;
-    Ok(rows.collect::<Result<_, _>>()?)
 }
 
 fn version(connection: &Connection) -> Result<i64> {
