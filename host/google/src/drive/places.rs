@@ -198,12 +198,16 @@ impl Survey<'_> {
     pub(crate) async fn change_file(&self, id: &str) -> Result<Place, Refusal> {
         let (bounds, place) = self.place(DriveItem::of(id)).await?;
         let is_made = self.is_made_file(&bounds, place.id()).await?;
-        let (what, is_under) = (format!("file {}", place.id()), |id: &str| place.is_under(id));
+        self.admit_change(&bounds, "file", &place, is_made).map(|()| place)
+    }
+
+    fn admit_change(&self, bounds: &Bounds, kind: &str, place: &Place, is_made: bool) -> Result<(), Refusal> {
+        let (what, is_under) = (format!("{kind} {}", place.id()), |id: &str| place.is_under(id));
         if let Some(source) = bounds.locking(&is_under, is_made) {
             return Err(Refusal::locked(&what, source));
         }
         self.decide(&what, || bounds.reasons(&is_under, true));
-        Ok(place)
+        Ok(())
     }
 
     pub(crate) async fn is_made_file(&self, bounds: &Bounds, id: &str) -> Result<bool, Failure> {
@@ -216,12 +220,7 @@ impl Survey<'_> {
         if !folder.is_folder() {
             return Err(Failure::usage("the parent is not a folder").with_hint("Pass a folder's id.").into());
         }
-        let (what, is_under) = (format!("folder {}", folder.id()), |id: &str| folder.is_under(id));
-        if let Some(source) = bounds.locking(&is_under, is_made) {
-            return Err(Refusal::locked(&what, source));
-        }
-        self.decide(&what, || bounds.reasons(&is_under, true));
-        Ok(())
+        self.admit_change(&bounds, "folder", &folder, is_made)
     }
 
     /// For a method that makes its file in My Drive.
