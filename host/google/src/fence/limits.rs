@@ -1,5 +1,7 @@
 //! What a fence says before anything is looked up.
 
+use std::fmt;
+
 use super::entry::{Area, Entry};
 
 /// The entries of one flag or policy key.
@@ -34,6 +36,13 @@ impl List {
             _ => None,
         });
         ids.collect()
+    }
+}
+
+impl fmt::Display for List {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let entries: Vec<_> = self.entries.iter().map(ToString::to_string).collect();
+        f.write_str(&entries.join(", "))
     }
 }
 
