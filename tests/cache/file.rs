@@ -65,7 +65,7 @@ fn a_file_from_release_0_1_0_opens_and_none_of_its_answers_is_served() {
             .query_row(count, [], |row| row.get::<_, u8>(0))
             .unwrap()
     };
-    assert_eq!(rows(), 3);
+    assert_eq!(rows(), 1);
     let mut host = start(&rig, &[]);
     assert_eq!(read_notes(&mut host), read_notes(&mut host));
     assert!(fetched(&rig) == 1 && !host.log().contains("caching in memory"));
