@@ -1,3 +1,4 @@
+use gatehouse_harness::Fault;
 use mail_parser::MimeHeaders;
 
 use crate::*;
@@ -171,4 +172,48 @@ fn answering_all_keeps_whom_the_draft_was_already_to() {
     let id = host.call("gmail_create_draft", first).ok()["draftId"].take();
     let updated = host.call("gmail_update_draft", letter(json!({"draft_id": id, "reply_all": true})));
     assert_eq!(addresses(&stored_draft(&rig, &updated.ok()), "To"), ["ann@example.com", "di@example.com"]);
+}
+
+#[test]
+fn updates_of_one_draft_at_once_all_survive() {
+    for flags in [&["--allow-write"][..], &["--allow-write", "--no-undo"]] {
+        let rig = Rig::new();
+        let mut host = rig.start(flags);
+        let id = host.call("gmail_create_draft", letter(json!({}))).ok()["draftId"].take();
+        rig.google.set_delay(std::time::Duration::from_millis(20));
+        let calls =
+            [("subject", "New"), ("cc", "cc@example.com"), ("body", "Later.")].map(|(field, value)| {
+                host.begin_call("gmail_update_draft", json!({"draft_id": id, field: value}))
+            });
+        for call in calls {
+            host.finish_call(call).ok();
+        }
+        let draft =
+            stored_draft(&rig, &host.call("gmail_update_draft", json!({"draft_id": id, "to": ANN})).ok());
+        assert_eq!(
+            (draft.header("Subject"), addresses(&draft, "Cc")),
+            ("New", vec!["cc@example.com".into()])
+        );
+        assert_eq!(parsed(&draft).body_text(0).unwrap(), "Later.");
+        assert!(rig.google.writes().iter().all(|request| request.header("if-match").is_none()));
+    }
+}
+
+#[test]
+fn an_edit_in_gmail_after_the_read_is_not_overwritten() {
+    for flags in [&["--allow-write"][..], &["--allow-write", "--no-undo"]] {
+        let rig = Rig::new();
+        let mut host = rig.start(flags);
+        let id = host.call("gmail_create_draft", letter(json!({}))).ok()["draftId"].take();
+        // The message is "Subject: Mine" and an empty line.
+        let (params, body) =
+            (json!({"userId": "me", "id": id}), json!({"message": {"raw": "U3ViamVjdDogTWluZQ0KDQo="}}));
+        let edit = Fault::hook(move |account| {
+            account.call("gmail.users.drafts.update", params.clone(), body.clone()).unwrap();
+        });
+        rig.google.inject(edit.on("gmail.users.drafts.get").skip(1));
+        host.call("gmail_update_draft", json!({"draft_id": id, "cc": ANN})).fails(1, "draft changed after");
+        let draft = host.call("gmail_get_draft", json!({"draft_id": id})).ok();
+        assert_eq!(draft["draft"]["headers"]["subject"], "Mine");
+    }
 }

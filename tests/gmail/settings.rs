@@ -100,11 +100,14 @@ fn the_auto_reply_keeps_what_is_left_out() {
 }
 
 #[test]
-fn a_member_that_google_added_does_not_stop_the_auto_reply() {
+fn a_member_that_google_added_stops_the_change_only_if_it_would_be_reset() {
     let (rig, mut host) = start();
-    let stored = json!({"enableAutoReply": false, "responseSubject": "Away", "newSetting": true});
-    rig.google.inject(Fault::json(stored).on("gmail.users.settings.getVacation"));
-    let set = host.call("gmail_set_vacation", json!({"enabled": true}));
-    assert_eq!(set.ok()["vacation"], json!({"enableAutoReply": true, "responseSubject": "Away"}));
-    assert!(set.stderr().contains("newer than this server"));
+    let mut set = |value: bool| {
+        let stored = json!({"enableAutoReply": false, "responseSubject": "Away", "newSetting": value});
+        rig.google.inject(Fault::json(stored).on("gmail.users.settings.getVacation"));
+        host.call("gmail_set_vacation", json!({"enabled": true}))
+    };
+    set(true).fails(1, "newer than this server");
+    assert!(rig.google.writes().is_empty());
+    assert_eq!(set(false).ok()["vacation"], json!({"enableAutoReply": true, "responseSubject": "Away"}));
 }

@@ -161,6 +161,21 @@ fn a_draft_that_was_changed_is_asked_about_again() {
 }
 
 #[test]
+fn a_held_update_does_not_overwrite_what_was_put_in_the_draft_while_it_waited() {
+    let rig = Rig::new();
+    let mut host = rig.start(&["--allow-write"]);
+    let draft =
+        host.call("gmail_create_draft", json!({"subject": "Hello", "body": "Thanks"})).ok()["draftId"].take();
+    let mut asking = rig.start(&["--allow-write", "--confirm", "gmail_update_draft"]);
+    let id = held(&asking.call("gmail_update_draft", json!({"draft_id": draft, "body": "Later"})));
+    host.call("gmail_update_draft", json!({"draft_id": draft, "subject": "Mine"})).ok();
+    approve(&rig, &id).fails(1, "changed");
+    assert_ne!(approve(&rig, &id).code, 0);
+    let kept = host.call("gmail_get_draft", json!({"draft_id": draft})).ok();
+    assert_eq!(kept["draft"]["headers"]["subject"], "Mine");
+}
+
+#[test]
 fn an_edit_with_new_readers_or_over_new_values_is_asked_about_again() {
     let rig = Rig::demo();
     let share = |address| {

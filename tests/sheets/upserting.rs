@@ -126,3 +126,21 @@ fn rows_that_are_added_at_once_all_stay() {
     totals.sort_unstable();
     assert_eq!(totals, [Some(1), Some(2), Some(3)]);
 }
+
+#[test]
+fn calls_at_once_neither_repeat_a_key_nor_take_the_same_row() {
+    let mut book = Book::of("Item,Units\nA,1\nTotal,=SUM(B2:B2)");
+    book.rig.google.set_delay(std::time::Duration::from_millis(20));
+    let calls = ["B", "C", "B"].map(|item| {
+        let arguments =
+            json!({"spreadsheet_id": book.id, "key": "Item", "rows": [{"Item": item, "Units": 2}]});
+        book.host.begin_call("sheets_upsert_rows", arguments)
+    });
+    for call in calls {
+        book.host.finish_call(call).ok();
+    }
+    let mut items: Vec<_> =
+        entered(&book, "A2:A").as_array().unwrap().iter().map(|row| row[0].to_string()).collect();
+    items.sort();
+    assert_eq!(items.concat(), r#""A""B""C""Total""#);
+}

@@ -12,11 +12,13 @@ use gatehouse_google::Effects;
 use gatehouse_policy::gog;
 use gatehouse_sandbox::Host;
 use serde_json::{Map, Value, json};
+use tokio::sync::OwnedMutexGuard;
 
 use crate::access::Access;
 use crate::audit::Decision;
 use crate::call::{Call, Caller};
 use crate::gateway::Gateway;
+use crate::listing::Traits;
 use crate::output::{Envelope, Projected};
 use crate::{stages, tools};
 
@@ -75,6 +77,7 @@ async fn run(call: &Arc<Call>, arguments: Map<String, Value>) -> Result<Projecte
     let arguments = arguments::check(tool, arguments)?;
     gateway.admit_call(call.account(), tool).await?;
     stages::fence::find_home(call).await;
+    let _turn = take_turn(call, &arguments).await;
     let outcome = match tool.plugin() {
         Some(plugin) => gateway.sandbox.run(&gateway.catalog, plugin, tool, call.clone(), &arguments).await,
         None => tools::run(call.clone(), arguments.clone()).await.map_err(Stop::from),
@@ -98,6 +101,15 @@ async fn run(call: &Arc<Call>, arguments: Map<String, Value>) -> Result<Projecte
             Ok(Projected { reply: preview.into(), key: None })
         }
     }
+}
+
+/// Waits for other calls that could change the item between this one's read and its write.
+async fn take_turn(call: &Call, arguments: &Map<String, Value>) -> Vec<OwnedMutexGuard<()>> {
+    let Some(argument) = Traits::of(&call.tool).turn_argument() else { return Vec::new() };
+    let given = arguments.get(argument).and_then(Value::as_str).unwrap_or_default().trim();
+    let in_link = given.split_once("/d/").and_then(|(_, rest)| rest.split(['/', '?', '#']).next());
+    let item = format!("call:{}:{}", call.tool.service, in_link.unwrap_or(given));
+    call.account().journal.take_turns([item].into()).await
 }
 
 fn timed_out(call: &Call) -> Failure {

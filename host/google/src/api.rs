@@ -16,7 +16,7 @@ use crate::method::Method;
 use crate::reads::Reads;
 use crate::request::GoogleRequest;
 use crate::shape::Discovery;
-use crate::undo::Undo;
+use crate::undo::{Read, Undo};
 
 pub struct Api {
     /// The first word of its method ids.
@@ -42,6 +42,8 @@ pub struct Api {
     pub jobs: Jobs,
     /// How a copy of this read's answer is proved current. Without a way, it is not cached.
     pub cache_rule: fn(&GoogleRequest) -> Option<CacheRule>,
+    /// For a write that Google cannot make conditional, how the host checks a plugin's etag in Google's place.
+    pub version_check: fn(&GoogleRequest) -> Option<VersionCheck>,
     /// Whether each write can be undone, what to read around it, and what its undoing may touch.
     pub undo: Undo,
     /// The meaning of an error that only this API gives.
@@ -93,6 +95,13 @@ pub struct CacheRule {
     pub version: fn(&[u8]) -> Option<String>,
     /// Whether an answer stays true for as long as its version does.
     pub lasts: fn(&[u8]) -> bool,
+}
+
+pub struct VersionCheck {
+    /// It has the name of the journal's read of the same item, whose answer then serves.
+    pub read: Read,
+    /// Where the answer has the value that changes with each write.
+    pub pointer: &'static str,
 }
 
 pub struct ApiError<'a> {

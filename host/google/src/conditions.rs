@@ -70,7 +70,9 @@ impl KnownKeys {
             keys.entry(file_id.to_owned()).or_insert_with(|| key.clone());
         }
         let mut headers = Vec::new();
-        if let Some(etag) = &request.conditions.if_match {
+        if let Some(etag) = &request.conditions.if_match
+            && (request.method.api().version_check)(request).is_none()
+        {
             headers.push(("If-Match", etag.clone()));
         }
         if !keys.is_empty() {

@@ -85,6 +85,18 @@ pub fn set_vacation(args: SetVacationArgs) -> Result<Reply> {
 
     // An update replaces the whole resource.
     let stored: Value = Request::google(GET_VACATION).send_json()?;
+    let is_set =
+        |value: &Value| ![json!(null), json!(false), json!(""), json!([]), json!({})].contains(value);
+    let mut members = stored.as_object().into_iter().flatten();
+    if let Some((key, _)) =
+        members.find(|(key, value)| !VACATION_KEYS.contains(&key.as_str()) && is_set(value))
+    {
+        return Err(Error::failed(
+            "nothing was changed, because it would reset a setting that is newer than this server",
+        )
+        .quoting(key)
+        .with_hint("Change the auto-reply in Gmail, or upgrade Gatehouse."));
+    }
     let mut vacation: Value = VACATION_KEYS.into_iter().map(|key| (key, stored[key].clone())).collect();
     for (key, value) in changes {
         vacation[key] = value;
@@ -96,11 +108,7 @@ pub fn set_vacation(args: SetVacationArgs) -> Result<Reply> {
     let note = is_over.then_some(
         "The end time has passed, so no reply will go out. Set a later end, or name end in clear.",
     );
-    let mut members = stored.as_object().into_iter().flatten();
-    let lost = members.any(|(key, value)| !VACATION_KEYS.contains(&key.as_str()) && saved[key] != *value).then_some(
-        "Gmail has an auto-reply setting that is newer than this server, and it was reset. Check it in Gmail.",
-    );
-    Ok(Reply::new(json!({"vacation": shown(saved)})).warn(note).warn(lost))
+    Ok(Reply::new(json!({"vacation": shown(saved)})).warn(note))
 }
 
 fn milliseconds(argument: &str, time: &str) -> Result<String> {

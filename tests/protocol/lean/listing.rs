@@ -173,7 +173,9 @@ fn the_table_of_built_in_tools_has_no_stale_name_or_unknown_flag() {
     for line in table.lines().filter(|line| !line.starts_with('#')) {
         let mut words = line.split_whitespace();
         assert!(names.contains(&words.next().unwrap().into()), "{line}");
-        let is_known = |flag| ["-", "everyday", "adds", "repeats", "local"].contains(&flag);
+        let is_known = |flag: &str| {
+            ["-", "everyday", "adds", "repeats", "local"].contains(&flag) || flag.starts_with("turn:")
+        };
         assert!(words.next().unwrap().split(',').all(is_known), "{line}");
     }
 }

@@ -15,8 +15,7 @@ use gatehouse_catalog::{Catalog, Tool};
 use gatehouse_packer::Class;
 use search::Index;
 use serde_json::{Map, Value, json};
-pub use traits::Hints;
-use traits::Traits;
+pub use traits::{Hints, Traits};
 
 use crate::accounts::Accounts;
 

@@ -32,6 +32,11 @@ impl Traits {
         self.flags.split(',').any(|given| given == flag)
     }
 
+    /// If its calls must not overlap, the argument that names the item which they would both change.
+    pub fn turn_argument(self) -> Option<&'static str> {
+        self.flags.split(',').find_map(|flag| flag.strip_prefix("turn:"))
+    }
+
     pub fn is_everyday(self) -> bool {
         self.has("everyday")
     }

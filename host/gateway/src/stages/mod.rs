@@ -15,6 +15,7 @@ mod journal;
 pub mod recipients;
 mod send;
 mod undo;
+mod version;
 
 use admit::Admitted;
 use approve::Cleared;
@@ -81,6 +82,7 @@ async fn journal_and_send(
     effects: &Effects,
     captured: Option<Captured>,
 ) -> Answer {
+    version::check(call, &request, captured.as_ref()).await?;
     let begun = journal::begin(call, &mut request, effects, captured).await?;
     let outline = filter::outline(&request);
     let answer = record_and_send(call, request, effects).await;

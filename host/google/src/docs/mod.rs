@@ -56,6 +56,7 @@ pub static API: Api = Api {
         by_content: |_| Vec::new(),
     },
     cache_rule,
+    version_check: |_| None,
     undo: undo::UNDO,
     explain_error: |_| None,
     host_params: &[],

@@ -24,6 +24,7 @@ pub static API: Api = Api {
         by_content: |_| Vec::new(),
     },
     cache_rule: |_| None,
+    version_check: |_| None,
     undo: Undo::NO_WRITES,
     explain_error: |_| None,
     host_params: &[],

@@ -28,6 +28,7 @@ pub static API: Api = Api {
     },
     // A revision covers neither publishing nor responses.
     cache_rule: |_| None,
+    version_check: |_| None,
     undo: undo::UNDO,
     explain_error: |_| None,
     host_params: &[],

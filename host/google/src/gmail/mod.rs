@@ -13,10 +13,11 @@ mod view;
 use gatehouse_base::Exit;
 use gatehouse_packer::Class;
 
-use crate::api::{Api, ApiError, Concurrency, Ids, Jobs, Probe, Retry};
+use crate::api::{Api, ApiError, Concurrency, Ids, Jobs, Probe, Retry, VersionCheck};
 use crate::json::{body, items, text};
 use crate::request::GoogleRequest;
 use crate::shape::Discovery;
+use crate::undo::Read;
 
 pub static API: Api = Api {
     name: "gmail",
@@ -55,6 +56,7 @@ pub static API: Api = Api {
         by_content: jobs_by_content,
     },
     cache_rule: |_| None,
+    version_check,
     undo: undo::UNDO,
     explain_error,
     host_params: &[],
@@ -69,6 +71,13 @@ pub static API: Api = Api {
         address_at: Some((&[], "/emailAddress")),
     },
 };
+
+/// A draft has no etag, but each update gives its message a new id.
+fn version_check(request: &GoogleRequest) -> Option<VersionCheck> {
+    let id = request.param("id").filter(|_| request.method.id == "gmail.users.drafts.update")?;
+    let read = Read::new("draft", "gmail.users.drafts.get", &[("id", id), ("format", "minimal")]);
+    Some(VersionCheck { read, pointer: "/message/id" })
+}
 
 const NO_MAILBOX: &str = "This account has no mailbox. A service account must act as a user (pass --account), \
                           and a Workspace user needs Gmail switched on by the administrator.";

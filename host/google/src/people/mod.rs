@@ -49,6 +49,7 @@ pub static API: Api = Api {
         by_content: |_| Vec::new(),
     },
     cache_rule: |_| None,
+    version_check: |_| None,
     undo: undo::UNDO,
     explain_error,
     host_params: &[],

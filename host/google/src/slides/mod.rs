@@ -44,6 +44,7 @@ pub static API: Api = Api {
     },
     // The addresses of a deck's images expire without a new revision.
     cache_rule: |_| None,
+    version_check: |_| None,
     undo: undo::UNDO,
     explain_error: |_| None,
     host_params: &[],

@@ -39,6 +39,7 @@ pub static API: Api = Api {
         by_content: jobs_by_content,
     },
     cache_rule: |_| None,
+    version_check: |_| None,
     undo: undo::UNDO,
     explain_error: |_| None,
     host_params: &[],

@@ -113,7 +113,8 @@ pub fn update(args: UpdateDraftArgs) -> Result<Reply> {
     if api::is_gog_form() {
         warn_of_dropped(&mut letter, &old, &changes);
     }
-    save(letter, Request::google("gmail.users.drafts.update").param("id", id))
+    // Each update gives the message a new id, which the host checks as it would an etag.
+    save(letter, Request::google("gmail.users.drafts.update").param("id", id).if_match(&old.id))
 }
 
 pub fn delete(args: DraftArgs) -> Result<Value> {
