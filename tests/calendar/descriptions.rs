@@ -30,3 +30,13 @@ fn writing_the_shown_text_back_keeps_the_formatting_and_the_link() {
     diary.patch(json!({"description": SHOWN.replace("plan", "dates")})).ok();
     assert_eq!(diary.stored("event1")["description"], AGENDA.replace("plan", "dates"));
 }
+
+#[test]
+fn an_edit_that_would_strip_the_formatting_is_refused() {
+    let (mut diary, html) = (Diary::new(), "Bring the <b>signed</b> forms on <i>Monday</i> morning");
+    diary.add_event(json!({"description": html}));
+    diary
+        .patch(json!({"description": "Send the signed forms on Monday evening"}))
+        .fails(2, "raw_description");
+    assert_eq!(diary.stored("event1")["description"], html);
+}

@@ -170,8 +170,51 @@ fn an_edit_between_the_read_and_the_write_is_not_overwritten() {
     let race = Fault::hook(|account| edit(account, "emailAddresses", json!([{"value": "ann@phone.test"}])));
     rig.google.inject(race.on("people.people.updateContact"));
     let change = json!({"resource_name": id, "add_emails": ["ann@new.test"]});
-    start(&rig, &[]).call("contacts_update", change).fails(1, "Read it again");
-    assert_eq!(column(&saved(&rig)[0]["emailAddresses"], "value"), ["ann@phone.test"]);
+    start(&rig, &[]).call("contacts_update", change).ok();
+    assert_eq!(column(&saved(&rig)[0]["emailAddresses"], "value"), ["ann@phone.test", "ann@new.test"]);
+}
+
+#[test]
+fn addresses_that_are_added_at_once_all_stay() {
+    let rig = Rig::new();
+    let (id, mut host) = (ann(&rig), start(&rig, &[]));
+    rig.google.set_delay(std::time::Duration::from_millis(20));
+    let calls = ["a@x.test", "b@x.test", "c@x.test"]
+        .map(|email| host.begin_call("contacts_update", json!({"resource_name": id, "add_emails": [email]})));
+    for call in calls {
+        host.finish_call(call).ok();
+    }
+    assert_eq!(column(&saved(&rig)[0]["emailAddresses"], "value").len(), 5);
+}
+
+#[test]
+fn a_blank_argument_erases_nothing_and_clear_does() {
+    let rig = Rig::new();
+    let (id, mut host, before) = (ann(&rig), start(&rig, &[]), saved(&rig));
+    let blank = json!({"resource_name": id, "name": "", "given_name": "", "family_name": " ", "organization": "", "job_title": ""});
+    assert_eq!(host.call("contacts_update", blank).ok()["changed"], false);
+    host.call("contacts_update", json!({"resource_name": id, "notes": "x", "clear": ["notes"]}))
+        .fails(2, "both");
+    assert_eq!(saved(&rig), before);
+    let cleared = host
+        .call("contacts_update", json!({"resource_name": id, "clear": ["job_title", "family_name"]}))
+        .ok();
+    let contact = &cleared["contact"];
+    assert!(
+        contact["jobTitle"].is_null() && contact["organization"] == "Acme" && contact["name"] == "Ann B.",
+        "{contact}"
+    );
+}
+
+#[test]
+fn a_number_that_is_saved_twice_is_removed_twice() {
+    let rig = Rig::new();
+    let id = create(
+        &rig,
+        json!({"phoneNumbers": [{"value": "555 0100"}, {"value": "555-0100"}, {"value": "555 0199"}]}),
+    );
+    start(&rig, &[]).call("contacts_update", json!({"resource_name": id, "remove_phones": ["5550100"]})).ok();
+    assert_eq!(column(&saved(&rig)[0]["phoneNumbers"], "value"), ["555 0199"]);
 }
 
 #[test]

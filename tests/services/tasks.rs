@@ -118,7 +118,9 @@ fn each_edit_changes_only_what_it_names_and_all_are_undone() {
     assert!(
         renamed["notes"] == order["notes"] && renamed["due"] == order["due"] && renamed["due"].is_string()
     );
-    let cleared = call("tasks_update", order, json!({"notes": "", "due": ""}));
+    let blank = json!({"title": "", "notes": "", "due": " ", "completed": false});
+    assert_eq!(call("tasks_update", order, blank), renamed);
+    let cleared = call("tasks_update", order, json!({"clear": ["notes", "due"]}));
     assert!(cleared["notes"].is_null() && cleared["due"].is_null() && cleared["title"] == "Order ferns");
     assert!(call("tasks_update", checked, json!({"completed": false}))["completed"].is_null());
     assert_eq!(call("tasks_complete", confirm, json!({}))["status"], "completed");
@@ -259,4 +261,23 @@ fn under_lean_the_tools_are_found_and_a_list_is_rows() {
     assert!(host.call("tools_search", json!({"query": "add a todo"})).text().contains("tasks_add"));
     let listed = host.call("tools_read", json!({"tool": "tasks_list", "arguments": {}}));
     assert!(listed.text().contains("|Send Dana the revised budget|"), "{}", listed.text());
+}
+
+#[test]
+fn a_deleted_task_is_not_reported_as_deleted_moved_or_done() {
+    let rig = Rig::new();
+    let (task, mut host) = (json!({"task_id": add(&rig, "Gone")}), start(&rig, &[]));
+    host.call("tasks_delete", task.clone()).ok();
+    for tool in ["tasks_delete", "tasks_move", "tasks_complete"] {
+        host.call(tool, task.clone()).fails(5, "has been deleted");
+    }
+}
+
+#[test]
+fn a_day_that_is_given_back_unchanged_is_not_written() {
+    let rig = Rig::new();
+    let mut host = start(&rig, &[]);
+    let id = host.call("tasks_add", json!({"title": "Call", "due": "2031-03-08"})).ok()["task"]["id"].take();
+    host.call("tasks_update", json!({"task_id": id, "title": "Ring", "due": "2031-03-08"})).ok();
+    assert_eq!(rig.google.requests_to("tasks.tasks.patch")[0].body, json!({"title": "Ring"}));
 }

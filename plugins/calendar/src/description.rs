@@ -1,5 +1,6 @@
 //! An event's description as a person sees it, and edits to that text carried back to what is stored.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -72,6 +73,13 @@ pub fn edited(stored: &str, wanted: &str) -> Option<String> {
     let places = stored.match_indices(&old).take(MOST_PLACES);
     let mut candidates = places.map(|(at, _)| [&stored[..at], &new, &stored[at + old.len()..]].concat());
     candidates.find(|candidate| show(candidate).split_whitespace().eq(wanted.split_whitespace()))
+}
+
+/// Whether `wanted` has most of the words that `html` shows, and so is an edit and no replacement.
+pub fn is_mostly_repeated(html: &str, wanted: &str) -> bool {
+    let (shown, wanted) = (text_of_html(html), wanted.split_whitespace().collect::<HashSet<_>>());
+    let (kept, gone): (Vec<_>, Vec<_>) = shown.split_whitespace().partition(|word| wanted.contains(word));
+    kept.len() > gone.len()
 }
 
 /// What is left of each text without the words that both start and end with. One common word stays if

@@ -6,7 +6,10 @@ use gatehouse_sdk::{Error, Request, Result, Value, json};
 use gatehouse_undo::compare::differing;
 
 use crate::person::{self, FIELDS};
-use crate::tools::{CreateArgs, GetArgs, Labelled, UpdateArgs};
+use crate::tools::{CreateArgs, Field, GetArgs, Labelled, UpdateArgs};
+
+/// How often a change is worked out, if others keep getting in between.
+const MOST_TRIES: usize = 25;
 
 pub fn get(args: GetArgs) -> Result<Value> {
     let found = person::get(&resource_name(&args.resource_name)?).send_json()?;
@@ -30,6 +33,16 @@ pub fn create(args: CreateArgs) -> Result<Value> {
 }
 
 pub fn update(args: UpdateArgs) -> Result<Value> {
+    let mut tries = 1;
+    loop {
+        match try_update(&args) {
+            Err(error) if person::is_conflict(&error) && tries < MOST_TRIES => tries += 1,
+            outcome => return outcome,
+        }
+    }
+}
+
+fn try_update(args: &UpdateArgs) -> Result<Value> {
     let id = resource_name(&args.resource_name)?;
     let read = person::read_saved(&id)?.ok_or_else(|| {
         Error::not_found("no saved contact has that resource name")
@@ -43,6 +56,7 @@ pub fn update(args: UpdateArgs) -> Result<Value> {
     }
     let before = person::saved(&read);
     let mut contact = Contact(before.clone());
+    args.clear.iter().try_for_each(|field| contact.clear(*field, args))?;
     contact.set_name(&args.name, &args.given_name, &args.family_name)?;
     contact.set_details(&args.organization, &args.job_title, &args.notes);
     contact.change_emails(&args.add_emails, &args.remove_emails)?;
@@ -93,12 +107,40 @@ impl Contact {
             }
             return Ok(());
         }
+        for (key, part) in [("givenName", first), ("familyName", last)] {
+            if let Some(part) = given(part) {
+                self.set_part_of_name(key, Some(part));
+            }
+        }
+        Ok(())
+    }
+
+    fn set_part_of_name(&mut self, key: &str, part: Option<&str>) {
         let before = self.0["names"].clone();
-        self.set("names", "givenName", first);
-        self.set("names", "familyName", last);
+        self.set("names", key, part);
         if self.0["names"] != before {
             // The free form would still spell the old name.
-            self.set("names", "unstructuredName", &Some(String::new()));
+            self.set("names", "unstructuredName", None);
+        }
+    }
+
+    fn clear(&mut self, field: Field, args: &UpdateArgs) -> Result<()> {
+        let (list, key, value) = match field {
+            Field::Name => ("names", "", &args.name),
+            Field::GivenName => ("names", "givenName", &args.given_name),
+            Field::FamilyName => ("names", "familyName", &args.family_name),
+            Field::Organization => ("organizations", "name", &args.organization),
+            Field::JobTitle => ("organizations", "title", &args.job_title),
+            Field::Notes => ("biographies", "value", &args.notes),
+        };
+        match field {
+            _ if given(value).is_some() => {
+                return Err(Error::usage("a field is both given and in clear")
+                    .with_hint("A given value replaces the old one by itself."));
+            }
+            Field::Name => self.0[list] = json!([]),
+            Field::GivenName | Field::FamilyName => self.set_part_of_name(key, None),
+            _ => self.set(list, key, None),
         }
         Ok(())
     }
@@ -109,16 +151,20 @@ impl Contact {
         job_title: &Option<String>,
         notes: &Option<String>,
     ) {
-        self.set("organizations", "name", organization);
-        self.set("organizations", "title", job_title);
-        self.set("biographies", "value", notes);
+        let details = [
+            ("organizations", "name", organization),
+            ("organizations", "title", job_title),
+            ("biographies", "value", notes),
+        ];
+        for (field, key, value) in details {
+            if let Some(value) = given(value) {
+                self.set(field, key, Some(value));
+            }
+        }
     }
 
     /// Sets or clears one member of a field's primary entry, and keeps the rest.
-    fn set(&mut self, field: &str, key: &str, value: &Option<String>) {
-        if value.is_none() {
-            return;
-        }
+    fn set(&mut self, field: &str, key: &str, value: Option<&str>) {
         let mut entries = items(&self.0[field]).to_vec();
         if entries.is_empty() {
             entries.push(json!({}));
@@ -126,7 +172,7 @@ impl Contact {
         let primary =
             entries.iter().position(|entry| entry["metadata"]["sourcePrimary"] == true).unwrap_or(0);
         let mut members = entries[primary].as_object().cloned().unwrap_or_default();
-        match given(value) {
+        match value {
             Some(value) => members.insert(key.to_owned(), value.into()),
             None => members.remove(key),
         };
@@ -166,8 +212,8 @@ impl Contact {
             let missing = || {
                 Error::not_found("nothing was changed, since the contact does not have this").quoting(value)
             };
-            let index = find(&entries, value).ok_or_else(missing)?;
-            entries.remove(index);
+            find(&entries, value).ok_or_else(missing)?;
+            entries.retain(|entry| fold(text(&entry["value"])) != fold(value));
         }
         for Labelled { value, type_ } in added {
             let index = find(&entries, value).unwrap_or(entries.len());

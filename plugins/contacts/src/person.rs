@@ -1,7 +1,7 @@
 //! Google's `Person`: lists of entries, merged from the user's contact and the person's own profile.
 
 use gatehouse_sdk::value::{items, text};
-use gatehouse_sdk::{Request, Result, Value, json};
+use gatehouse_sdk::{Error, Request, Result, Value, json};
 use gatehouse_undo::compare::Member;
 use serde_json::Map;
 
@@ -45,6 +45,11 @@ pub fn replace(id: &str, read: &Value, mut changes: Map<String, Value>) -> Reque
     changes.insert("metadata".into(), json!({"sources": read["metadata"]["sources"]}));
     let request = Request::google("people.people.updateContact").param("resourceName", id);
     request.param("updatePersonFields", mask).json(&changes.into())
+}
+
+/// Whether Google refused [`replace`] because the contact has changed.
+pub fn is_conflict(error: &Error) -> bool {
+    error.status() == Some(400) && error.to_string().contains("etag is different")
 }
 
 /// What the user has saved of `person`, as it would be written.

@@ -30,6 +30,11 @@ pub fn edit(form: &Value, requests: Vec<Value>) -> Result<Value> {
     Ok(answer["form"].take())
 }
 
+/// Whether Google refused [`edit`] because the form has changed.
+pub fn is_conflict(error: &Error) -> bool {
+    error.status() == Some(400) && error.to_string().contains("revision")
+}
+
 /// Whether a form, or the body that publishes one, is published and whether it takes responses.
 pub fn publish_state(holder: &Value) -> [bool; 2] {
     ["isPublished", "isAcceptingResponses"].map(|key| holder["publishSettings"]["publishState"][key] == true)

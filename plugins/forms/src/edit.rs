@@ -8,6 +8,9 @@ use crate::{api, diff, item, question, show};
 
 const FORM: &str = "application/vnd.google-apps.form";
 
+/// How often an update is worked out, if others keep getting in between.
+const MOST_TRIES: usize = 25;
+
 /// What both `forms_create` and `forms_update` take.
 struct Changes {
     title: Option<String>,
@@ -58,7 +61,13 @@ pub fn create(args: CreateArgs) -> Result<Value> {
 }
 
 pub fn update(args: UpdateArgs) -> Result<Value> {
-    let UpdateArgs { form_id, title, description, questions, remove, collect_email } = args;
+    let UpdateArgs { form_id, title, description, questions, remove, collect_email, clear } = args;
+    let description = match (description.filter(|text| !text.trim().is_empty()), clear.is_empty()) {
+        (description, true) => description,
+        (None, false) => Some(String::new()),
+        (Some(_), false) => return Err(question::given_and_cleared("description")),
+    };
+    let title = title.filter(|title| !title.trim().is_empty());
     if title.is_none()
         && description.is_none()
         && collect_email.is_none()
@@ -66,15 +75,20 @@ pub fn update(args: UpdateArgs) -> Result<Value> {
         && remove.is_empty()
     {
         return Err(Error::usage("nothing to change")
-            .with_hint("Give questions, remove, title, description or collect_email."));
+            .with_hint("Give questions, remove, title, description, collect_email or clear."));
     }
-    let form = api::get(api::form_id(&form_id)?)?;
-    let mut kept = items(&form["items"]).to_vec();
-    for id in &remove {
-        kept.remove(place(&kept, id)?);
+    let (changes, mut tries) = (Changes { title, description, collect_email, questions }, 1);
+    loop {
+        let form = api::get(api::form_id(&form_id)?)?;
+        let mut kept = items(&form["items"]).to_vec();
+        for id in &remove {
+            kept.remove(place(&kept, id)?);
+        }
+        match api::edit(&form, diff::requests(&form, &changes.apply(&form, kept)?)) {
+            Err(error) if api::is_conflict(&error) && tries < MOST_TRIES => tries += 1,
+            edited => return Ok(show::form(&edited?)),
+        }
     }
-    let wanted = Changes { title, description, collect_email, questions }.apply(&form, kept)?;
-    Ok(show::form(&api::edit(&form, diff::requests(&form, &wanted))?))
 }
 
 fn place(list: &[Value], id: &str) -> Result<usize> {
@@ -90,9 +104,6 @@ impl Changes {
     fn apply(&self, form: &Value, mut list: Vec<Value>) -> Result<Value> {
         let mut wanted = form.clone();
         if let Some(title) = self.title.as_deref().map(question::line) {
-            if title.is_empty() {
-                return Err(Error::usage("a form's title cannot be empty"));
-            }
             wanted["info"]["title"] = title.into();
         }
         if let Some(description) = &self.description {

@@ -1,7 +1,8 @@
 //! A form's responses in a new sheet. They are written `RAW`, so that Sheets evaluates and converts none of them.
 
-use gatehouse_sdk::{Error, Reply, Request, Result, Value, args, context, drive, json};
-use gatehouse_undo::words::counted;
+use std::iter::{once, repeat, repeat_n};
+
+use gatehouse_sdk::{Error, Request, Result, Value, args, context, drive, json};
 
 use crate::responses::Table;
 use crate::tools::ExportResponsesArgs;
@@ -14,14 +15,24 @@ const MAX_CELLS: usize = 10_000_000;
 /// Google advises requests of 2 MB at most.
 const PIECE_BYTES: usize = 1_500_000;
 
-pub fn run(args: ExportResponsesArgs) -> Result<Reply> {
+pub fn run(args: ExportResponsesArgs) -> Result<Value> {
     let existing = args::given(&args.spreadsheet_id).map(args::drive_id);
     if existing.is_some() && args::given(&args.title).or(args::given(&args.parent)).is_some() {
         return Err(Error::usage("title and parent are for a new spreadsheet")
             .with_hint("Leave them out, or spreadsheet_id."));
     }
     let table = Table::read(&args.form_id, &args.since)?;
-    let (header, count) = (table.header(), table.responses.len());
+    let (mut spans, count) = (vec![1; table.header().len()], table.responses.len());
+    for response in &table.responses {
+        for (span, cell) in spans.iter_mut().zip(table.row(response)) {
+            *span = pieces(cell).len().max(*span);
+        }
+    }
+    let titles = table.header().into_iter().zip(&spans).flat_map(|(title, span)| {
+        let continued = json!(format!("{} (continued)", title.as_str().unwrap_or_default()));
+        once(title).chain(repeat_n(continued, span - 1))
+    });
+    let header: Vec<_> = titles.collect();
     let width = header.len();
     if width * (count + 2) > MAX_CELLS {
         return Err(Error::usage("the responses need more than a spreadsheet's 10,000,000 cells")
@@ -29,7 +40,8 @@ pub fn run(args: ExportResponsesArgs) -> Result<Reply> {
     }
     // Sheets does not let every row be frozen, so there is one to spare.
     let grid = json!({"rowCount": count + 2, "columnCount": width, "frozenRowCount": 1});
-    let sheet = json!({"title": args.sheet.trim(), "gridProperties": grid});
+    let name = Some(args.sheet.trim()).filter(|name| !name.is_empty()).unwrap_or("Responses");
+    let sheet = json!({"title": name, "gridProperties": grid});
     let title = args::given(&args.title)
         .map_or_else(|| format!("{} (responses)", show::title(&table.form)), str::to_owned);
 
@@ -45,30 +57,33 @@ pub fn run(args: ExportResponsesArgs) -> Result<Reply> {
             api::made_id(&made["spreadsheetId"])?
         }
     };
-    let mut cut = 0;
-    let rows = [header].into_iter().chain(table.responses.iter().map(|response| table.row(response)));
-    let rows = rows.map(|mut row| {
-        cut += row.iter_mut().filter_map(shorten).count();
-        json!(row).to_string()
+    let rows = table.responses.iter().map(|response| {
+        let cells = table.row(response).into_iter().zip(&spans);
+        cells.flat_map(|(cell, span)| pieces(cell).into_iter().chain(repeat(json!(""))).take(*span)).collect()
     });
+    let rows = once(Value::from(header)).chain(rows).map(|row| row.to_string());
     let shaped = if folder.is_some() { reshape(&id, sheet) } else { Ok(()) };
-    shaped.and_then(|()| append(&id, args.sheet.trim(), rows)).map_err(|error| {
+    shaped.and_then(|()| append(&id, name, rows)).map_err(|error| {
         let context = format!("the sheet was added to spreadsheet {id}, but filling it failed");
         error.context(context).with_details(json!({"spreadsheetId": id}))
     })?;
     let url = format!("https://docs.google.com/spreadsheets/d/{id}/edit");
-    let warning =
-        format!("{} did not fit a cell's 50,000 characters, and ends in [cut]", counted(cut, "answer"));
-    let result = json!({"spreadsheetId": id, "url": url, "sheet": args.sheet.trim(), "count": count});
-    Ok(Reply::new(result).warn((cut > 0).then_some(warning)))
+    Ok(json!({"spreadsheetId": id, "url": url, "sheet": name, "count": count}))
 }
 
-/// One long answer must not keep all the others out. Gives `Some` if it cut the cell.
-fn shorten(cell: &mut Value) -> Option<()> {
-    let text = cell.as_str().filter(|text| text.encode_utf16().nth(MAX_CELL).is_some())?;
-    let start: Vec<_> = text.encode_utf16().take(MAX_CELL - 5).collect();
-    *cell = format!("{}[cut]", String::from_utf16_lossy(&start)).into();
-    Some(())
+/// A value in as many cells as it needs.
+fn pieces(value: Value) -> Vec<Value> {
+    let Some(text) = value.as_str().filter(|text| text.len() > MAX_CELL) else { return vec![value] };
+    let (mut pieces, mut start, mut units) = (Vec::new(), 0, 0);
+    for (at, letter) in text.char_indices() {
+        if units + letter.len_utf16() > MAX_CELL {
+            pieces.push(text[start..at].into());
+            (start, units) = (at, 0);
+        }
+        units += letter.len_utf16();
+    }
+    pieces.push(text[start..].into());
+    pieces
 }
 
 fn edit(id: &str, request: Value) -> Result<()> {

@@ -4,10 +4,10 @@
 use std::collections::BTreeSet;
 
 use gatehouse_sdk::value::{items, text};
-use gatehouse_sdk::{Error, Result, Value, json};
+use gatehouse_sdk::{Error, Result, Value, args, json};
 
 use crate::item;
-use crate::tools::{Kind, Question};
+use crate::tools::{Kind, Question, QuestionField};
 
 const CHOICES: &[&str] = &["choice", "checkboxes", "dropdown", "grid", "checkbox_grid"];
 const GRIDS: &[&str] = &["grid", "checkbox_grid"];
@@ -53,6 +53,41 @@ fn require(holds: bool, problem: impl Into<String>) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::usage(problem)) }
 }
 
+pub fn given_and_cleared(field: &str) -> Error {
+    Error::usage(format!("{field} is both given and in clear"))
+        .with_hint("A given value replaces the old one by itself.")
+}
+
+/// Takes the fields in `clear` out of an item.
+fn clear(item: &mut Value, given: &Question) -> Result<()> {
+    for field in given.clear.iter().flatten() {
+        let (name, is_given, holder, keys): (_, _, _, &[&str]) = match field {
+            QuestionField::Description => {
+                ("description", args::given(&given.description).is_some(), "", &["description"])
+            }
+            QuestionField::Labels => (
+                "a label",
+                args::given(&given.low_label).or(args::given(&given.high_label)).is_some(),
+                "/questionItem/question/scaleQuestion",
+                &["lowLabel", "highLabel"],
+            ),
+            QuestionField::Correct => (
+                "correct",
+                given.correct.is_some(),
+                "/questionItem/question/grading",
+                &["correctAnswers", "whenRight", "whenWrong"],
+            ),
+        };
+        if is_given {
+            return Err(given_and_cleared(name));
+        }
+        if let Some(members) = item.pointer_mut(holder).and_then(Value::as_object_mut) {
+            members.retain(|key, _| !keys.contains(&key.as_str()));
+        }
+    }
+    Ok(())
+}
+
 /// `old`, or a new item if that is null, with what is `given`.
 pub fn build(given: &Question, old: &Value) -> Result<Value> {
     let kind = match given.type_ {
@@ -69,12 +104,13 @@ pub fn build(given: &Question, old: &Value) -> Result<Value> {
         !is_retyped || new[holder(kind)].is_object(),
         format!("Google cannot make a {kind} of a {}; remove it and add a new one", item::kind(old)),
     )?;
-    if let Some(title) = &given.title {
+    clear(&mut new, given)?;
+    if let Some(title) = args::given(&given.title) {
         new["title"] = line(title).into();
     }
     require(!old.is_null() || !text(&new["title"]).is_empty(), "it needs a title")?;
-    if let Some(description) = &given.description {
-        new["description"] = description.as_str().into();
+    if args::given(&given.description).is_some() {
+        new["description"] = json!(given.description);
     }
     match holder(kind) {
         "questionGroupItem" => {
@@ -85,6 +121,10 @@ pub fn build(given: &Question, old: &Value) -> Result<Value> {
         "questionItem" if kind != "unknown" => {
             let question = &mut new["questionItem"]["question"];
             if is_retyped {
+                require(
+                    GRADED.contains(&kind) || question["grading"]["correctAnswers"].is_null(),
+                    format!("the type {kind} has no right answers; to give them up, put correct in clear"),
+                )?;
                 retype(question, kind);
             }
             fill(question, given, kind, item::choices(old))?;
@@ -102,7 +142,8 @@ fn check_fit(given: &Question, kind: &str) -> Result<()> {
         ("rows", given.rows.is_some() && !GRIDS.contains(&kind)),
         (
             "low or labels",
-            (given.low.is_some() || given.low_label.is_some() || given.high_label.is_some())
+            (given.low.is_some()
+                || args::given(&given.low_label).or(args::given(&given.high_label)).is_some())
                 && kind != "scale",
         ),
         ("high", given.high.is_some() && !matches!(kind, "scale" | "rating")),
@@ -117,7 +158,7 @@ fn check_fit(given: &Question, kind: &str) -> Result<()> {
 
 fn retype(question: &mut Value, kind: &str) {
     if let Some(members) = question.as_object_mut() {
-        members.retain(|key, _| !key.ends_with("Question") && (key != "grading" || GRADED.contains(&kind)));
+        members.retain(|key, _| !key.ends_with("Question"));
     }
     let (key, start) = match kind {
         "text" | "paragraph" => ("textQuestion", json!({"paragraph": kind == "paragraph"})),
@@ -137,7 +178,7 @@ fn fill(question: &mut Value, given: &Question, kind: &str, old_choices: &Value)
     if CHOICES.contains(&kind) {
         question["choiceQuestion"] = choices(given, kind, old_choices)?;
     } else if kind == "scale" {
-        let labels = [&given.low_label, &given.high_label].map(|label| json!(label.as_deref().map(line)));
+        let labels = [&given.low_label, &given.high_label].map(|label| json!(args::given(label).map(line)));
         let values = [json!(given.low), json!(given.high)].into_iter().chain(labels);
         for (key, value) in ["low", "high", "lowLabel", "highLabel"].into_iter().zip(values) {
             if !value.is_null() {
@@ -190,10 +231,20 @@ fn choices(given: &Question, kind: &str, old: &Value) -> Result<Value> {
                 .cloned()
                 .unwrap_or_else(|| json!({"value": value}))
         };
-        options = lines("options", values)?.iter().map(option).collect();
+        let wanted: Vec<_> = lines("options", values)?.iter().map(option).collect();
+        let leads_on = |option: &Value| option.get("goToSectionId").or(option.get("goToAction")).is_some();
+        // A renamed option cannot be told from one that is removed and one that is added.
+        require(
+            wanted.iter().all(|option| options.contains(option))
+                || options.iter().all(|option| wanted.contains(option) || !leads_on(option)),
+            "an option that leads to a section would lose that; rename it in the browser, or remove it in a call of its own",
+        )?;
+        options = wanted;
     }
     require(!options.is_empty(), format!("the type {kind} needs options"))?;
-    if given.other.unwrap_or(!others.is_empty() && kind != "dropdown") {
+    let has_other = given.other.unwrap_or(!others.is_empty());
+    require(!has_other || kind != "dropdown", "a dropdown has no Other; to give it up, set other to false")?;
+    if has_other {
         options.push(others.into_iter().next().unwrap_or_else(|| json!({"isOther": true})));
     }
     let mut new = old.clone();

@@ -136,7 +136,7 @@ fn an_update_that_is_wrong_stale_or_would_lose_an_image_changes_nothing() {
     update(json!({"id": "0000a002", "options": ["Read", "Nap"]})).fails(2, "have images");
     let mut stale = before.clone();
     stale["revisionId"] = json!("00000001");
-    rig.google.inject(Fault::json(stale).on("forms.forms.get"));
+    rig.google.inject(Fault::json(stale).on("forms.forms.get").always());
     update(json!({"title": "x"})).fails(1, "revision");
     assert_eq!(stored(&rig, SURVEY), before);
     host.call("forms_update", json!({"form_id": SURVEY})).fails(2, "nothing to change");
@@ -158,4 +158,50 @@ fn a_form_is_opened_closed_and_unpublished_unless_it_is_a_legacy_one() {
     in_browser(&rig, |form| form.publish_state = None);
     assert_eq!(host.call("forms_get", json!({"form_id": SURVEY})).ok()["state"], "published");
     host.call("forms_publish", json!({"form_id": SURVEY})).fails(1, "in the browser");
+}
+
+#[test]
+fn questions_that_are_added_at_once_all_stay() {
+    let (rig, mut host) = demo();
+    rig.google.set_delay(std::time::Duration::from_millis(20));
+    let calls = ["A", "B", "C"]
+        .map(|title| host.begin_call("forms_update", json!({"form_id": SURVEY, "questions": [title]})));
+    for call in calls {
+        host.finish_call(call).ok();
+    }
+    assert_eq!(stored(&rig, SURVEY)["items"].as_array().unwrap().len(), 8);
+}
+
+#[test]
+fn a_blank_argument_erases_nothing_and_clear_does() {
+    let (_rig, mut host) = demo();
+    let scale = json!({"title": "Q", "description": "Why", "type": "scale", "low_label": "No"});
+    let made =
+        host.call("forms_create", json!({"title": "T", "description": "D", "questions": [scale]})).ok();
+    let (form, id) = (&made["formId"], &made["questions"][0]["id"]);
+    let blank = json!({"id": id, "title": "", "description": " ", "low_label": ""});
+    let update = json!({"form_id": form, "title": "", "description": "", "questions": [blank]});
+    assert_eq!(host.call("forms_update", update).ok(), made);
+    let update = json!({"form_id": form, "clear": ["description"], "questions": [{"id": id, "clear": ["description", "labels"]}]});
+    let cleared = host.call("forms_update", update).ok();
+    assert!(cleared["description"].is_null(), "{cleared}");
+    assert_eq!(cleared["questions"], json!([{"id": id, "title": "Q", "type": "scale", "low": 1, "high": 5}]));
+}
+
+#[test]
+fn a_change_that_would_drop_other_right_answers_or_branching_must_name_them() {
+    let (rig, mut host) = demo();
+    in_browser(&rig, |form| {
+        form.items[0]["questionItem"]["question"]["choiceQuestion"]["options"][0]["goToAction"] =
+            json!("SUBMIT_FORM");
+    });
+    let mut update =
+        |question| host.call("forms_update", json!({"form_id": SURVEY, "questions": [question]}));
+    update(json!({"id": "0000a001", "options": ["Every day", "Never"]})).fails(2, "leads to a section");
+    let quiz = json!({"title": "Q", "options": ["a", "b"], "other": true, "correct": ["a"], "points": 3, "position": 1});
+    let id = update(quiz).ok()["questions"][0]["id"].take();
+    update(json!({"id": id, "type": "dropdown"})).fails(2, "set other to false");
+    update(json!({"id": id, "type": "paragraph"})).fails(2, "put correct in clear");
+    let changed = update(json!({"id": id, "type": "paragraph", "clear": ["correct"]})).ok();
+    assert_eq!(changed["questions"][0], json!({"id": id, "title": "Q", "type": "paragraph", "points": 3}));
 }

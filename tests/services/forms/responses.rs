@@ -125,15 +125,16 @@ fn an_answer_that_the_agent_copies_into_a_sheet_becomes_no_formula() {
 }
 
 #[test]
-fn a_large_export_goes_in_pieces_and_says_when_an_answer_is_cut() {
+fn a_large_export_goes_in_pieces_and_an_answer_too_long_for_a_cell_goes_on_in_the_next() {
     let (rig, mut host) = demo();
     for number in 0..32 {
         let answer = "x".repeat(if number == 31 { 50_001 } else { 50_000 });
         respond(&rig, SURVEY, &format!("2099-01-01T00:00:{number:02}Z"), json!({"0000b005": answer}));
     }
     let outcome = host.call("forms_export_responses", json!({"form_id": SURVEY, "sheet": "Ann's"}));
-    assert!(outcome.stderr().contains("1 answer did not fit"), "{}", outcome.stderr());
-    let last = cells(&rig, &outcome.ok()["spreadsheetId"], "'Ann''s'!I35:I");
-    assert!(text(&last[0][0]).ends_with('x') && text(&last[1][0]).ends_with("x[cut]"));
+    let id = &outcome.ok()["spreadsheetId"];
+    assert_eq!(cells(&rig, id, "'Ann''s'!J1")[0][0], "Anything else? (continued)");
+    let last = cells(&rig, id, "'Ann''s'!I36:J");
+    assert_eq!([text(&last[0][0]).len(), text(&last[0][1]).len()], [50_000, 1]);
     assert_eq!(rig.google.requests_to("sheets.spreadsheets.values.append").len(), 2);
 }

@@ -188,6 +188,14 @@ fn fit_to_event(change: &mut Change, current: &Value, args: &PatchEventArgs) -> 
         match description::edited(stored, wanted) {
             Some(edited) => change.body["description"] = edited.into(),
             None if description::is_html(stored) && !description::is_html(wanted) => {
+                if description::is_mostly_repeated(stored, wanted) {
+                    return Err(Error::usage(
+                        "nothing was changed, because the description would lose its formatting",
+                    )
+                    .with_hint(
+                        "Change one passage in each call, or edit the HTML that raw_description gives.",
+                    ));
+                }
                 change.warnings.push("The description was formatted, and is now plain text.".into());
             }
             None => {}
