@@ -139,7 +139,7 @@ fn blank_arguments_erase_nothing() {
         json!({"edits": [{"start_index": 1, "end_index": 2, "query": "", "text_style": style}]}),
     )
     .ok();
-    desk.call("replace_text", json!({"query": "a", "replacement": "\u{e000}"})).fails(2, "no text");
+    desk.call("replace_text", json!({"query": "a", "replacement": "\u{e000}"})).fails(2, "U+E000");
     let path = desk.rig.write("files/blank.txt", " \n");
     desk.call("import_file", json!({"path": path})).fails(2, "blank");
     assert_eq!(desk.markdown(), "<!-- header: Top -->\n\n[**a**](https://example.com/)\n");
@@ -208,4 +208,55 @@ fn a_comment_is_saved_with_its_batch_or_the_result_says_otherwise() {
     answer["commentUpdateState"] = json!("ALL_FAILED_UNKNOWN_REASON");
     desk.rig.google.inject(Fault::json(answer).on(UPDATE));
     desk.call("batch_update", json!({"requests": [comment("Why?")]})).fails(1, "saved none of the comment");
+}
+
+#[test]
+fn a_character_that_docs_would_drop_is_refused_before_anything_is_written() {
+    let mut desk = Desk::holding("a");
+    desk.rig.google.clear_log();
+    for (text, code) in [("Done \u{f0fc}", "U+F0FC"), ("\u{1b}[31mred", "U+001B"), ("1\u{0}2", "U+0000")] {
+        for (tool, arguments) in [
+            ("write", json!({"text": text})),
+            ("write", json!({"text": text, "markdown": true, "replace": true})),
+            ("insert_text", json!({"insertions": [{"text": text}]})),
+            ("replace_text", json!({"query": "a", "replacement": text})),
+            ("insert_table", json!({"values_json": json!([[text]]).to_string()})),
+            ("set_header_footer", json!({"part": "header", "text": text})),
+        ] {
+            desk.call(tool, arguments).fails(2, code);
+        }
+        desk.host.call("docs_create", json!({"title": "New", "text": text})).fails(2, code);
+    }
+    desk.call("write", json!({"text": "Done &#xf0fc;", "markdown": true})).fails(2, "private-use");
+    desk.call("write", json!({"text": "<p>Done &#xf0fc;", "html": true})).fails(2, "private-use");
+    assert!(desk.rig.google.writes().is_empty());
+
+    let unshown = "<style>i::before{content:'\u{f0fc}'}</style><p>one\r\ntwo";
+    desk.call("write", json!({"text": unshown, "html": true, "replace": true})).ok();
+    assert_eq!(desk.plain(), "one two\n");
+    desk.call("write", json!({"text": "\u{feff}one\r\ntwo\u{c}three\u{1a}", "replace": true})).ok();
+    assert_eq!(desk.plain(), "one\ntwo\nthree\n");
+}
+
+#[test]
+fn white_text_is_written_where_it_may_lie_over_a_picture_and_nowhere_else() {
+    let mut desk = Desk::new();
+    let page = "<style>h1,p{color:#fff} h1{position:absolute;top:40px}</style>\
+                <div><img src='https://example.com/a.png'><h1>Summer sale</h1></div><p>Unseen";
+    desk.call("write", json!({"text": page, "html": true})).ok();
+    let text = desk.plain();
+    assert!(text.contains("Summer sale") && !text.contains("Unseen"), "{text}");
+}
+
+#[test]
+fn a_header_in_markdown_is_refused_unless_the_document_has_it() {
+    let (mut desk, text) = (Desk::new(), "<!-- header: Top -->\n\nBody\n");
+    desk.rig.google.clear_log();
+    let made = desk.host.call("docs_create", json!({"title": "Copy", "text": text, "markdown": true}));
+    made.fails(2, "docs_set_header_footer");
+    desk.call("write", json!({"text": text, "markdown": true})).fails(2, "docs_set_header_footer");
+    assert!(desk.rig.google.writes().is_empty());
+    desk.call("set_header_footer", json!({"part": "header", "text": "Top"})).ok();
+    desk.write_markdown(text);
+    assert_eq!(desk.markdown(), text);
 }

@@ -10,13 +10,11 @@ fn indexes_count_utf16_units() {
 }
 
 #[test]
-fn characters_that_docs_removes_are_not_counted() {
+fn line_ends_and_file_marks_are_not_counted() {
     let mut desk = Desk::new();
     desk.write_markdown("a\r\n**b**");
     assert_eq!(desk.styled("bold"), [[3, 4]]);
-    let outcome = desk
-        .call("write", json!({"text": "a\u{1}\u{e000}&#xe001; **b**", "markdown": true, "replace": true}));
-    assert!(outcome.stderr().contains("left out"));
+    desk.write_markdown("\u{feff}c\u{c}**d**\u{1a}");
     assert_eq!(desk.styled("bold"), [[3, 4]]);
 }
 

@@ -4,6 +4,7 @@
 use std::fmt;
 
 use gatehouse_sdk::{Error, Result, Value, json};
+use gatehouse_text::characters::is_stripped;
 use serde::{Deserialize, Serialize};
 
 /// A position in a body, header, footer or footnote.
@@ -149,17 +150,11 @@ impl Text {
 
     /// Whether Docs silently removes this character from inserted text.
     pub fn drops(letter: char) -> bool {
-        matches!(letter, '\0'..='\x08' | '\x0c' | '\x0e'..='\x1f' | '\u{e000}'..='\u{f8ff}')
+        letter != '\r' && is_stripped(letter)
     }
 
     pub fn append(&mut self, other: &Self) {
         self.0.push_str(&other.0);
-    }
-
-    /// The warning for text that has characters which Docs removes.
-    pub fn loss(text: &str) -> Option<&'static str> {
-        text.contains(Self::drops)
-            .then_some("Docs cannot hold control or private-use characters, so they were left out.")
     }
 }
 

@@ -102,7 +102,8 @@ fn format(markdown: bool, html: bool) -> Result<Format> {
 }
 
 fn new_document(title: &str, parent: &Option<String>, filling: Option<Filling>) -> Result<Reply> {
-    if filling.is_some() {
+    if let Some(filling) = &filling {
+        filling.check_for_new_document()?;
         context::begin_steps();
     }
     let request = match args::parent_folder(parent) {

@@ -32,14 +32,36 @@ pub struct Declared {
 /// The page, its style sheets and what its root element inherits, or `None` if it is nested too deeply.
 pub fn parse(source: &str) -> Option<(Html, Sheets, Appearance)> {
     let (document, false) = parse::with_scripting(source, true) else { return None };
-    let is_linked_sheet = |element: ElementRef| {
-        element.value().name() == "link"
-            && element.attr("rel").is_some_and(|kind| kind.eq_ignore_ascii_case("stylesheet"))
-            && element.attr("href").is_some_and(|address| !address.contains(FONT_SHEETS))
-    };
-    let style = Style::of_web_page(elements(&document).any(is_linked_sheet));
+    let css: String = elements(&document).flat_map(css_of).flat_map(str::split_whitespace).collect();
+    let css = css.to_ascii_lowercase();
+    let imports = css
+        .split("@import")
+        .skip(1)
+        .any(|rest| !rest.split(';').next().unwrap_or(rest).contains(FONT_SHEETS));
+    let has_unknown_colours =
+        imports || css.contains("color-scheme:dark") || elements(&document).any(sets_colours);
+    // The source is searched, since a backdrop is often a `::before`, which the cascade does not style.
+    let style = Style::of_web_page(has_unknown_colours, css.contains("z-index:-"));
     let sheets = Sheets(Cascade::of(&document, source.len()));
     Some((document, sheets, Appearance { style, is_picture: false }))
+}
+
+/// An element's `style` attribute, and its text if it is a style sheet.
+fn css_of(element: ElementRef<'_>) -> impl Iterator<Item = &str> {
+    let sheet = (element.value().name() == "style").then(|| element.text());
+    element.attr("style").into_iter().chain(sheet.into_iter().flatten())
+}
+
+/// Whether it links a style sheet, or asks for a dark page.
+fn sets_colours(element: ElementRef) -> bool {
+    let is = |name, value: &str| element.attr(name).is_some_and(|own| own.eq_ignore_ascii_case(value));
+    match element.value().name() {
+        "link" => {
+            is("rel", "stylesheet") && element.attr("href").is_some_and(|url| !url.contains(FONT_SHEETS))
+        }
+        "meta" => is("name", "color-scheme") && is("content", "dark"),
+        _ => false,
+    }
 }
 
 impl Sheets {
@@ -62,7 +84,7 @@ impl Sheets {
 
 impl Default for Appearance {
     fn default() -> Self {
-        Self { style: Style::of_web_page(false), is_picture: false }
+        Self { style: Style::of_web_page(false, false), is_picture: false }
     }
 }
 

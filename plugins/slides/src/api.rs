@@ -5,6 +5,12 @@ use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Request, Result, Value, json};
 use gatehouse_undo::words::counted;
 
+/// In Google's refusal of an edit to a deck that has changed.
+const STALE: &str = "required revision";
+
+/// How often an edit is worked out, if others keep getting in between.
+const MOST_TRIES: usize = 25;
+
 /// A `Presentation`.
 pub struct Deck {
     pub id: String,
@@ -56,6 +62,27 @@ impl Deck {
         request.json(&body).send_json().map_err(|error| explain(error, &self.id))
     }
 
+    /// Runs `edit`, which applies one batch. If someone gets in between, it runs again on the deck as it then is,
+    /// as long as `is_same` says of the first deck and that one that the edit still means the same.
+    pub fn edit<T>(
+        &self,
+        is_same: impl Fn(&Self, &Self) -> bool,
+        edit: impl Fn(&Self) -> Result<T>,
+    ) -> Result<T> {
+        let mut outcome = edit(self);
+        for _ in 1..MOST_TRIES {
+            if !outcome.as_ref().is_err_and(|error| refuses(error, STALE)) {
+                break;
+            }
+            let now = Self::read(&self.id)?;
+            if !is_same(self, &now) {
+                break;
+            }
+            outcome = edit(&now);
+        }
+        outcome
+    }
+
     /// What each edit reports, from Google's `answer` to it.
     pub fn result(&self, answer: &Value, slide_count: usize) -> Value {
         json!({
@@ -91,7 +118,7 @@ pub fn is_image_refused(error: &Error) -> bool {
 fn explain(error: Error, id: &str) -> Error {
     let error = if error.status() == Some(404) || refuses(&error, "not supported for this document") {
         error.with_hint("Check that the id is of a Google Slides deck which this account can open. A PowerPoint file is read through Drive.")
-    } else if refuses(&error, "required revision") {
+    } else if refuses(&error, STALE) {
         error
             .context("the deck changed after it was read, so this edit was not made")
             .with_hint("Read it again, since the slides may have other numbers now.")

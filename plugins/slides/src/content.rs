@@ -22,7 +22,8 @@ pub struct Content {
     /// Of the title's heading, from 1.
     pub level: usize,
     pub blocks: Vec<Block>,
-    pub notes: String,
+    /// None in Markdown without a comment.
+    pub notes: Option<String>,
 }
 
 /// What one element holds.
@@ -142,8 +143,12 @@ impl Content {
             title: text::read(&title["shape"]["text"]),
             level: level.filter(|level| (1..=6).contains(level)).unwrap_or(1),
             blocks: blocks.into_iter().map(|(_, block)| block).collect(),
-            notes: text::plain(page::notes(slide).1).replace(text::LINE_BREAK, "\n").trim().to_owned(),
+            notes: Some(text::plain(page::notes(slide).1).replace(text::LINE_BREAK, "\n").trim().to_owned()),
         }
+    }
+
+    pub fn notes(&self) -> &str {
+        self.notes.as_deref().unwrap_or_default()
     }
 
     /// The title on one line.

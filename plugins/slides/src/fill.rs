@@ -1,5 +1,6 @@
 //! The requests that make a slide say what is wanted, while what it says already stays as it is.
 
+use std::collections::BTreeMap;
 use std::mem::discriminant;
 
 use gatehouse_sdk::{Error, Result, Value, context, json};
@@ -11,6 +12,8 @@ use crate::page;
 use crate::text::{self, Holder, Paragraph};
 
 const LONGEST_URL: usize = 2048;
+
+type Row = Vec<Vec<Paragraph>>;
 
 pub struct Batch<'a> {
     deck: &'a Value,
@@ -74,8 +77,7 @@ fn pair(old: &[(&Value, Block)], new: &[Block]) -> Vec<Option<usize>> {
 fn restyled(new: &[Paragraph], old: &[Paragraph]) -> Vec<Paragraph> {
     let old: Vec<_> = old.iter().filter(|paragraph| !paragraph.is_blank()).collect();
     let key = |paragraph: &Paragraph| (paragraph.bullet, render::paragraph(paragraph));
-    let known: std::collections::BTreeMap<_, _> =
-        old.iter().map(|paragraph| (key(paragraph), *paragraph)).collect();
+    let known: BTreeMap<_, _> = old.iter().map(|paragraph| (key(paragraph), *paragraph)).collect();
     let restyle = |(at, paragraph): (usize, &Paragraph)| {
         let mut paragraph = paragraph.clone();
         let Some(model) = old.get(at).or(old.last()) else { return paragraph };
@@ -97,6 +99,19 @@ fn restyled(new: &[Paragraph], old: &[Paragraph]) -> Vec<Paragraph> {
         paragraph
     };
     new.iter().enumerate().map(restyle).collect()
+}
+
+/// For each new row or column, the old one with the same first cell, or else the one in its place.
+fn models(old: Vec<String>, new: Vec<String>) -> Vec<usize> {
+    let model = |(at, name): (usize, &String)| {
+        let own = at.min(old.len().saturating_sub(1));
+        if old.get(own) == Some(name) {
+            own
+        } else {
+            old.iter().position(|other| other == name).unwrap_or(own)
+        }
+    };
+    new.iter().enumerate().map(model).collect()
 }
 
 fn inherit(style: &mut Value, model: &Value, keys: &[&str]) {
@@ -158,7 +173,12 @@ impl<'a> Batch<'a> {
                 }
                 None => {
                     is_crowded |= area.is_too_small_for(block);
-                    order.push(self.make(area.on(slide), block));
+                    order.push(match (holders[at], was, block) {
+                        (Some(element), Some(Block::Table(was)), Block::Table(rows)) => {
+                            self.resize_table(area.on(slide), element, was, rows)
+                        }
+                        _ => self.make(area.on(slide), block),
+                    });
                 }
             }
         }
@@ -201,7 +221,7 @@ impl<'a> Batch<'a> {
     }
 
     pub fn notes(&mut self, slide: &Value, notes: &str) {
-        if Content::of(slide).notes != notes {
+        if Content::of(slide).notes() != notes {
             let ((id, old), mut lines) = (page::notes(slide), Vec::new());
             for line in notes.lines() {
                 lines.push_mut(Paragraph::default()).push(line, &Value::Null);
@@ -236,6 +256,32 @@ impl<'a> Batch<'a> {
             }
             Block::Image { alt, .. } => self.describe(id, alt),
         }
+    }
+
+    /// Makes `element` again with `rows`. Each cell looks like the old one of the same row and column.
+    fn resize_table(&mut self, place: Value, element: &Value, was: &[Row], rows: &[Row]) -> String {
+        let tops = |rows: &[Row]| rows.iter().take(1).flatten().map(|cell| render::one_line(cell)).collect();
+        let starts = |rows: &[Row]| {
+            rows.iter().filter_map(|row| row.first()).map(|cell| render::one_line(cell)).collect()
+        };
+        let (old_rows, old_columns) = (models(starts(was), starts(rows)), models(tops(was), tops(rows)));
+        let model = |row: usize, column: usize| (old_rows[row], old_columns[column]);
+        let mut rows = rows.to_vec();
+        for (row, cells) in rows.iter_mut().enumerate() {
+            for (column, cell) in cells.iter_mut().enumerate() {
+                *cell = restyled(cell, &was[old_rows[row]][old_columns[column]]);
+            }
+        }
+        let (id, old_cells) =
+            (self.make(place, &Block::Table(rows)), BTreeMap::from_iter(page::cells(element)));
+        for row in 0..old_rows.len() {
+            let dress = |column| page::dress_cell(&id, (row, column), old_cells.get(&model(row, column))?);
+            self.requests.extend((0..old_columns.len()).filter_map(dress));
+        }
+        if was[0].len() == old_columns.len() {
+            self.requests.extend(page::copy_widths(&id, element));
+        }
+        id
     }
 
     fn describe(&mut self, id: &str, alt: &str) {

@@ -9,6 +9,7 @@ mod arrange;
 mod content;
 mod fill;
 mod layout;
+mod losses;
 mod markdown;
 mod page;
 mod read;

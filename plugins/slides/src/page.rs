@@ -47,6 +47,44 @@ pub fn cells(element: &Value) -> impl Iterator<Item = ((usize, usize), &Value)> 
     all.map(|cell| ((index(&cell["location"]["rowIndex"]), index(&cell["location"]["columnIndex"])), cell))
 }
 
+pub fn has_merged_cells(element: &Value) -> bool {
+    cells(element).any(|(_, cell)| index(&cell["rowSpan"]) > 1 || index(&cell["columnSpan"]) > 1)
+}
+
+/// Completes `request` so that it sets those of `keys` that the old `properties` had of their own.
+pub fn update(schema: &str, mut request: Value, properties: &Value, keys: &[&str]) -> Option<Value> {
+    let is_own = |key: &&str| !properties[key].is_null() && properties[key]["propertyState"] != "INHERIT";
+    let keys: Vec<_> = keys.iter().copied().filter(is_own).collect();
+    request[schema[..1].to_lowercase() + &schema[1..]] =
+        keys.iter().map(|key| (*key, properties[key].clone())).collect();
+    request["fields"] = keys.join(",").into();
+    (!keys.is_empty()).then(|| json!({format!("update{schema}"): request}))
+}
+
+/// The request that gives a cell of the table `id` the look of `model`.
+pub fn dress_cell(id: &str, (row, column): (usize, usize), model: &Value) -> Option<Value> {
+    let range = json!({"location": {"rowIndex": row, "columnIndex": column}, "rowSpan": 1, "columnSpan": 1});
+    let look = ["tableCellBackgroundFill", "contentAlignment"];
+    update(
+        "TableCellProperties",
+        json!({"objectId": id, "tableRange": range}),
+        &model["tableCellProperties"],
+        &look,
+    )
+}
+
+/// The requests that give the table `id` the column widths of `model`.
+pub fn copy_widths(id: &str, model: &Value) -> impl Iterator<Item = Value> {
+    items(&model["table"]["tableColumns"]).iter().enumerate().filter_map(move |(at, column)| {
+        update(
+            "TableColumnProperties",
+            json!({"objectId": id, "columnIndices": [at]}),
+            column,
+            &["columnWidth"],
+        )
+    })
+}
+
 /// The id that takes a slide's speaker notes, and their text. The shape need not exist yet.
 pub fn notes(slide: &Value) -> (&str, &Value) {
     let page = &slide["slideProperties"]["notesPage"];

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Error, Reply, Result, Value, args, context, drive, json};
+use gatehouse_text::characters::storable;
 
 use crate::api::{self, Deck};
 use crate::tools::FillTemplateArgs;
@@ -40,7 +41,7 @@ fn find(deck: &Deck) -> BTreeMap<String, BTreeSet<&str>> {
 pub fn fill(args: FillTemplateArgs) -> Result<Reply> {
     let mut values = BTreeMap::new();
     for filling in &args.values {
-        if values.insert(name(&filling.name), filling.value.as_str()).is_some() {
+        if values.insert(name(&filling.name), storable(&filling.value)?).is_some() {
             return Err(Error::usage(format!("values names {:?} twice", filling.name)));
         }
     }
@@ -63,7 +64,7 @@ pub fn fill(args: FillTemplateArgs) -> Result<Reply> {
         if args::given(&args.parent).is_some() {
             return Err(Error::invalid_arguments("parent is for a copy, and needs title"));
         }
-        return replace(&deck, &values);
+        return deck.edit(|_, _| true, |deck| replace(deck, &values));
     };
     context::begin_steps();
     let mut file = json!({"name": title});
@@ -78,7 +79,7 @@ pub fn fill(args: FillTemplateArgs) -> Result<Reply> {
         .map_err(|error| api::half_made(error, id, "fill it by its id, with no title"))
 }
 
-fn replace(deck: &Deck, values: &BTreeMap<&str, &str>) -> Result<Reply> {
+fn replace(deck: &Deck, values: &BTreeMap<&str, String>) -> Result<Reply> {
     let found = find(deck);
     let (filled, unfilled): (Vec<_>, Vec<_>) = found
         .iter()

@@ -2,6 +2,7 @@
 
 use gatehouse_sdk::value::{items, text};
 use gatehouse_sdk::{Value, json};
+use gatehouse_text::characters::is_stripped;
 
 use crate::page::index;
 
@@ -78,11 +79,6 @@ pub fn read(content: &Value) -> Vec<Paragraph> {
 /// One line for each paragraph.
 pub fn plain(content: &Value) -> String {
     read(content).iter().map(Paragraph::text).collect::<Vec<_>>().join("\n")
-}
-
-/// Whether Google takes this character out of inserted text, which would move every index after it.
-pub fn is_stripped(letter: char) -> bool {
-    matches!(letter, '\0'..='\x08' | '\x0c'..='\x1f' | '\u{e000}'..='\u{f8ff}')
 }
 
 /// A shape or a table cell, with the text that it has now.

@@ -1,6 +1,7 @@
 //! Slides.
 
 mod guards;
+mod keeping;
 mod support;
 mod tools;
 mod undoing;

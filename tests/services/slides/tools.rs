@@ -75,7 +75,7 @@ fn any_slide_can_be_replaced_by_any_other() {
     let texts: Vec<_> = SAMPLE.split("\n---\n\n").map(|text| text.replace("## ", "# ")).collect();
     for number in [1, 4, 6] {
         for text in &texts {
-            desk.call("replace", json!({"slide": number, "text": text})).ok();
+            desk.call("replace", json!({"slide": number, "text": format!("{text}\n<!-- -->")})).ok();
             assert_eq!(desk.call("get", json!({"start": number, "max": 1})).ok()["text"], *text);
         }
     }
@@ -181,16 +181,9 @@ fn bad_input_is_refused_before_anything_is_written() {
 }
 
 #[test]
-fn what_does_not_fit_or_cannot_be_kept_is_warned_of() {
-    let mut desk = Desk::demo();
-    let outcome =
-        desk.call("add", json!({"text": format!("# Long\n\n\u{e000}**a**\n\n{}", "- point\n".repeat(30))}));
-    assert!(
-        outcome.stderr().contains("Slide 3 may be too full") && outcome.stderr().contains("private-use"),
-        "{}",
-        outcome.text()
-    );
-    assert!(desk.text().contains("\n**a**\n"));
+fn a_slide_that_may_be_too_full_is_warned_of() {
+    let outcome = Desk::demo().call("add", json!({"text": format!("# Long\n\n{}", "- point\n".repeat(30))}));
+    assert!(outcome.stderr().contains("Slide 3 may be too full"), "{}", outcome.text());
 }
 
 #[test]

@@ -6,7 +6,8 @@ mod table;
 use std::mem::{replace, take};
 
 use gatehouse_mail::web_page::{self, Sheets};
-use gatehouse_sdk::Result;
+use gatehouse_sdk::{Error, Result};
+use gatehouse_text::characters;
 use linkify::{LinkFinder, LinkKind};
 use scraper::ElementRef;
 
@@ -45,7 +46,6 @@ const UNSHOWN: &[&str] = &[
 ];
 
 const HIDDEN_LEFT_OUT: &str = "Text that the HTML hides from its readers was left out.";
-const MARGINS_LEFT: &str = "Header and footer comments are not written. docs_set_header_footer sets those.";
 
 #[derive(Default)]
 struct Reader {
@@ -66,6 +66,8 @@ struct Reader {
     is_markdown: bool,
     autolink: bool,
     seed: u64,
+    /// Why some of the text cannot be written.
+    refusal: Option<Error>,
 }
 
 pub fn parse(html: &str, format: Format, autolink: bool, seed: u64) -> Result<Content> {
@@ -77,7 +79,7 @@ pub fn parse(html: &str, format: Format, autolink: bool, seed: u64) -> Result<Co
         reader.comment(comment.trim(), &Scope::default());
     }
     reader.element(page.root_element(), &Scope { appearance, ..Scope::default() })?;
-    Ok(reader.content)
+    reader.refusal.map_or(Ok(reader.content), Err)
 }
 
 impl Reader {
@@ -158,8 +160,8 @@ impl Reader {
         let label = label.split(" from section ").next().unwrap_or_default();
         if comment == PAGE_BREAK {
             self.break_page(scope);
-        } else if matches!(label.rsplit("-page ").next(), Some("header" | "footer")) {
-            self.warn(MARGINS_LEFT);
+        } else if self.is_markdown && matches!(label.rsplit("-page ").next(), Some("header" | "footer")) {
+            self.content.margins.push(format!("<!-- {comment} -->"));
         }
     }
 
@@ -228,6 +230,7 @@ impl Reader {
     }
 
     fn push(&mut self, text: &str, marks: &Marks) {
+        self.refusal = self.refusal.take().or_else(|| characters::check(text).err());
         let text = Text::new(text);
         match self.inlines.last_mut() {
             _ if text.is_empty() => {}

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use gatehouse_text::markdown::repair;
 use pulldown_cmark::{CowStr, Event, LinkType, Options, Parser, Tag, TagEnd, html};
-
-use super::repair::repair;
 
 /// The elements that stand for a footnote's reference and its text. They are not in [`TAGS`].
 pub const FOOTNOTE_REFERENCE: &str = "footnote-reference";

@@ -9,7 +9,6 @@ mod html;
 pub mod layout;
 mod markdown;
 mod numbering;
-mod repair;
 mod scope;
 pub mod source;
 
@@ -128,6 +127,8 @@ pub struct Content {
     pub footnotes: HashMap<String, Vec<Block>>,
     /// Where the document will differ from what the text might have meant.
     pub warnings: Vec<String>,
+    /// The comments of Markdown that stand for a header or a footer.
+    pub margins: Vec<String>,
 }
 
 /// Every image, those in tables included.
@@ -181,8 +182,9 @@ mod tests {
         #[test]
         fn any_tag_soup_becomes_valid_json(parts in prop::collection::vec(prop::sample::select(PARTS), 0..40)) {
             for format in [Format::Markdown, Format::Html] {
-                let mut batch = Batch::new("t.0");
-                layout::write(&mut batch, Index::new(1), &parse(&parts.concat(), format, true, 0).unwrap().blocks);
+                let (mut batch, parsed) = (Batch::new("t.0"), parse(&parts.concat(), format, true, 0));
+                prop_assert!(parsed.is_ok() || parts.contains(&"&#1;"));
+                layout::write(&mut batch, Index::new(1), &parsed.unwrap_or_default().blocks);
                 prop_assert!(serde_json::from_str::<serde_json::Value>(&batch.into_body(None).unwrap()).is_ok());
             }
         }
@@ -266,6 +268,14 @@ mod tests {
             ("<p style='position:absolute;top:4000px'>a", "a"),
             ("<svg viewBox='0 0 9 9'><text style='font-size:2px'>a</text></svg>", "a"),
             ("<style>p{display:none} @media (min-width:600px){p{display:block}}</style><p>a", "a"),
+            ("<div><img src=a><p style='position:absolute;top:9px'><b style='color:#fff'>a</b></div>", "\na"),
+            ("<p style='margin:-600px 0 0;color:#fff'>a", "a"),
+            ("<p style='grid-area:1/1;color:#fff'>a", "a"),
+            ("<style>p::before{background:red;z-index: -1}</style><body bgcolor=white text=white><p>a", "a"),
+            ("<style>@import 'dark.css';</style><p style='color:#fff'>a", "a"),
+            ("<meta name=color-scheme content=dark><p style='color:#fff'>a", "a"),
+            ("<p style='color:transparent;-webkit-text-stroke:1px red'>a", "a"),
+            ("<p style='opacity:0;animation:appear 1s forwards'>a", "a"),
             ("<noscript>no</noscript><ol><li>a<ol><li>b</ol></ol>", "a\nb"),
         ] {
             let content = parse(html, Format::Html, false, 0).unwrap();

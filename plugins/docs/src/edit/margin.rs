@@ -1,6 +1,7 @@
 //! `docs_set_header_footer`.
 
 use gatehouse_sdk::{Error, Reply, Result, Value, args, context, json};
+use gatehouse_text::characters::storable;
 
 use crate::api::{self, Target};
 use crate::batch::Batch;
@@ -22,11 +23,12 @@ struct Job<'a> {
 }
 
 pub fn set(args: SetHeaderFooterArgs) -> Result<Reply> {
+    let text = args::given(&args.text).and(args.text.as_deref()).map(storable).transpose()?;
     let mut job = Job {
         target: Target::new(&args.document_id, &args.tab),
         part: if args.part == Part::Header { "header" } else { "footer" },
         is_first_page: args.first_page,
-        text: args::given(&args.text).and(args.text.as_deref()),
+        text: text.as_deref(),
         done: None,
     };
     api::repeat_on_conflict(true, || job.attempt()).map_err(|error| match &job.done {
@@ -82,7 +84,7 @@ impl Job<'_> {
                 self.part
             )
         });
-        Ok(Reply::new(result.values()).warn(others).warn(self.text.and_then(Text::loss)))
+        Ok(Reply::new(result.values()).warn(others))
     }
 
     /// That of the document's first page, or else those of every section's other pages.

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use gatehouse_sdk::{Error, Reply, Result, Value, args, context, json};
+use gatehouse_text::characters::{storable, without_file_marks};
 
 use crate::api::Target;
 use crate::batch::Batch;
-use crate::index::Text;
 use crate::tools::ReplaceTextArgs;
 
 pub fn run(args: ReplaceTextArgs) -> Result<Reply> {
@@ -20,7 +20,7 @@ pub fn run(args: ReplaceTextArgs) -> Result<Reply> {
     }
     let mut batch = Batch::new("");
     let mut replace = |query: &str, replacement: &str| {
-        let mut request = json!({"containsText": {"text": query, "matchCase": args.match_case}, "replaceText": &*Text::new(replacement)});
+        let mut request = json!({"containsText": {"text": query, "matchCase": args.match_case}, "replaceText": without_file_marks(replacement)});
         if let Some(tabs) = &tabs {
             request["tabsCriteria"] = tabs.clone();
         }
@@ -51,9 +51,7 @@ pub fn run(args: ReplaceTextArgs) -> Result<Reply> {
         warning = (!missed.is_empty()).then(|| format!("These match nothing: {}.", missed.join(", ")));
         result["counts"] = Value::from(counts);
     }
-    Ok(Reply::new(result)
-        .warn(warning)
-        .warn(pairs.iter().find_map(|(_, replacement)| Text::loss(replacement))))
+    Ok(Reply::new(result).warn(warning))
 }
 
 fn pairs(args: &ReplaceTextArgs) -> Result<Vec<(&str, &str)>> {
@@ -70,7 +68,7 @@ fn pairs(args: &ReplaceTextArgs) -> Result<Vec<(&str, &str)>> {
         if query.is_empty() {
             return Err(Error::invalid_arguments("empty query"));
         }
-        if !replacement.is_empty() && Text::new(replacement).is_empty() {
+        if !replacement.is_empty() && storable(replacement)?.is_empty() {
             return Err(Error::usage("replacement has no text that Docs can hold")
                 .with_hint("Pass an empty replacement to delete the matches."));
         }

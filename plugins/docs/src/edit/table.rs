@@ -1,11 +1,12 @@
 //! Inserting, reshaping and styling tables.
 
 use gatehouse_sdk::{Error, Reply, Result, Value, args, json};
+use gatehouse_text::characters::storable;
 
 use crate::api::Target;
 use crate::batch::Batch;
 use crate::convert::{self, Block, grid, layout};
-use crate::index::{Index, Text};
+use crate::index::Index;
 use crate::look::Look;
 use crate::model::{CellStyle, Tab, Table};
 use crate::tools::{EditTableArgs, FormatTableArgs, InsertTableArgs, TableAction};
@@ -13,7 +14,7 @@ use crate::tools::{EditTableArgs, FormatTableArgs, InsertTableArgs, TableAction}
 type Row = Vec<Vec<Block>>;
 
 pub fn insert(args: InsertTableArgs) -> Result<Reply> {
-    let (rows, loss) = cells(&args)?;
+    let rows = cells(&args)?;
     let columns = rows[0].len();
     let blocks = [Block::Table(convert::Table { rows, merges: Vec::new() })];
     let target =
@@ -24,11 +25,11 @@ pub fn insert(args: InsertTableArgs) -> Result<Reply> {
         let cells: Vec<_> = placed.cells.chunks(columns).collect();
         Ok(json!({"table_start_index": index.table_start(), "end_index": placed.end, "cells": cells}))
     })?;
-    Ok(Reply::new(result).warn(loss))
+    Ok(Reply::new(result))
 }
 
-/// Rows that are shorter than the longest get empty cells. The text is a warning.
-fn cells(args: &InsertTableArgs) -> Result<(Vec<Row>, Option<&'static str>)> {
+/// Rows that are shorter than the longest get empty cells.
+fn cells(args: &InsertTableArgs) -> Result<Vec<Row>> {
     let (values, [rows, columns]) = match (args::given(&args.values_json), args.rows, args.columns) {
         (None, Some(rows), Some(columns)) => (Vec::new(), [rows as usize, columns as usize]),
         (Some(text), None, None) => {
@@ -44,12 +45,11 @@ fn cells(args: &InsertTableArgs) -> Result<(Vec<Row>, Option<&'static str>)> {
     }
     grid::check_cells(rows.saturating_mul(columns))?;
     let cell = |row: usize, column: usize| match values.get(row).and_then(|row| row.get(column)) {
-        None | Some(Value::Null) => Vec::new(),
-        Some(Value::String(text)) => vec![Block::plain(text)],
-        Some(other) => vec![Block::plain(&other.to_string())],
+        None | Some(Value::Null) => Ok(Vec::new()),
+        Some(Value::String(text)) => Ok(vec![Block::plain(&storable(text)?)]),
+        Some(other) => Ok(vec![Block::plain(&other.to_string())]),
     };
-    let loss = values.iter().flatten().filter_map(Value::as_str).find_map(Text::loss);
-    Ok(((0..rows).map(|row| (0..columns).map(|column| cell(row, column)).collect()).collect(), loss))
+    (0..rows).map(|row| (0..columns).map(|column| cell(row, column)).collect()).collect()
 }
 
 pub fn reshape(args: EditTableArgs) -> Result<Reply> {

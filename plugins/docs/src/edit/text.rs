@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use gatehouse_sdk::{Error, Reply, Result, Value, json};
+use gatehouse_text::characters::storable;
 
 use super::segment_id;
 use crate::api::Target;
@@ -26,9 +27,9 @@ pub fn insert(args: InsertTextArgs) -> Result<Reply> {
         let mut added = HashMap::<&str, usize>::new();
         let mut placed = Vec::new();
         for (index, position, segment) in order {
-            let text = Text::new(&args.insertions[position].text);
+            let text = Text::new(&storable(&args.insertions[position].text)?);
             if text.is_empty() {
-                return Err(Error::usage(format!("insertions[{position}] has no text that Docs can hold")));
+                return Err(Error::usage(format!("insertions[{position}] has no text")));
             }
             let added = added.entry(segment).or_default();
             let span = batch.enter(segment).insert(index.plus(*added), &text);
@@ -48,7 +49,7 @@ pub fn insert(args: InsertTextArgs) -> Result<Reply> {
         let ranges: Value = placed.iter().map(|(_, segment, span, _)| span.to_json(segment)).collect();
         Ok(json!({"ranges": ranges}))
     })?;
-    Ok(Reply::new(result).warn(args.insertions.iter().find_map(|insertion| Text::loss(&insertion.text))))
+    Ok(Reply::new(result))
 }
 
 pub fn delete(args: DeleteRangeArgs) -> Result<Value> {

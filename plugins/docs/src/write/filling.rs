@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use gatehouse_sdk::{Error, Reply, Request, Result, Value, context, json};
+use gatehouse_text::characters::without_file_marks;
 
+use super::losses;
 use super::plan::{self, Mode, Plan, Source};
 use crate::api::{self, Applied, Target};
 use crate::batch::Batch;
@@ -11,7 +13,7 @@ use crate::convention;
 use crate::convert::{self, Format, layout};
 use crate::fields::Fields;
 use crate::images::stored;
-use crate::index::{Index, Span, Text};
+use crate::index::{Index, Span};
 use crate::look::Look;
 use crate::patch::settle::settle;
 
@@ -27,12 +29,17 @@ impl<'a> Filling<'a> {
     pub fn new(text: &'a str, format: Format, autolink: bool) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
         let mut content = convert::source::parse(text, format, autolink, context::random_seed())?;
-        if content.blocks.is_empty() || Text::new(text).is_empty() {
+        if content.blocks.is_empty() || without_file_marks(text).is_empty() {
             return Err(Error::usage("the text holds nothing that a document can show")
                 .with_hint("To empty a document, use docs_delete_range."));
         }
         stored::resolve(convert::images(&mut content.blocks))?;
         Ok(Self(Source { content, format, text }))
+    }
+
+    /// Checks what a write to a new document would refuse, so that no empty one is left behind.
+    pub fn check_for_new_document(&self) -> Result<()> {
+        losses::check_margins(&self.0.content, &[])
     }
 
     /// Only an insertion should be repeatable: a replacement would erase an edit that the caller has not seen.
@@ -107,7 +114,6 @@ impl<'a> Filling<'a> {
             }
             linked = Some(count);
         }
-        warnings.extend(Text::loss(text).map(str::to_owned));
         let pending = content.pending_images.iter();
         let pending: Vec<Value> = pending
             .map(|image| json!({"marker": image.marker, "source": image.source, "alt": image.alt}))

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use gatehouse_sdk::{Error, Result};
 
-use crate::convert::Format;
+use crate::convert::{Content, Format};
 use crate::look::describe_text;
 use crate::model::{Paragraph, Tab};
 use crate::render::{Chip, Part, markdown, plain, shown};
-use crate::view::margins;
+use crate::view::margins::{self, Margin};
 
 pub fn check_text(tab: &Tab, text: &str, format: Format) -> Result<()> {
     if text.trim().is_empty() {
@@ -24,8 +24,8 @@ pub fn check_text(tab: &Tab, text: &str, format: Format) -> Result<()> {
             ))
             .with_hint("Take that line out of the text. Headers and footers stay as they are."));
         }
-        let comment = markdown::render(tab, Part { blocks: &[], margins: vec![margin], section: 1 });
-        if text.contains(&format!("<!-- {label}: ")) && !text.contains(comment.trim_end()) {
+        let is_changed = !text.contains(&comment(tab, margin));
+        if is_changed && text.contains(&format!("<!-- {label}: ")) {
             return Err(Error::usage(format!(
                 "nothing was replaced, because the text changes the {label}, which is not part of the body"
             ))
@@ -38,6 +38,27 @@ pub fn check_text(tab: &Tab, text: &str, format: Format) -> Result<()> {
             .with_hint("Read and write with markdown=true, which keeps them. To give them up, set backup=true."));
     }
     Ok(())
+}
+
+fn comment<'a>(tab: &'a Tab, margin: Margin<'a>) -> String {
+    markdown::render(tab, Part { blocks: &[], margins: vec![margin], section: 1 }).trim_end().to_owned()
+}
+
+/// The tab's headers and footers, as a reading in Markdown has them.
+pub fn margin_comments(tab: &Tab) -> Vec<String> {
+    margins::shown(tab).into_iter().map(|margin| comment(tab, margin)).collect()
+}
+
+/// A write fills only the body, so it must not be given a header or footer but the `existing` ones.
+pub fn check_margins(content: &Content, existing: &[String]) -> Result<()> {
+    match content.margins.iter().find(|comment| !existing.contains(comment)) {
+        Some(comment) => {
+            Err(Error::usage("nothing was written, because the body cannot hold this header or footer")
+                .quoting(comment)
+                .with_hint("Take that line out of the text, and set it with docs_set_header_footer."))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Whether plain text repeats most of the tab, and with that a paragraph that is more than its words.

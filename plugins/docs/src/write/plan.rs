@@ -61,6 +61,9 @@ pub fn of(source: &mut Source, tab: &Tab, mode: Mode) -> Result<Plan> {
     if is_guarded {
         losses::check_text(tab, source.text, source.format)?;
     }
+    if mode != (Mode::Replace { backup: true }) && !source.content.margins.is_empty() {
+        losses::check_margins(&source.content, &losses::margin_comments(tab))?;
+    }
     let (blocks, body) = (&tab.body().content, tab.body().span().content());
     let replaced = match mode {
         Mode::Section { heading } => {

@@ -24,10 +24,10 @@ pub struct Geometry {
 }
 
 #[rustfmt::skip]
-const PROPERTIES: [&str; 19] = [
+const PROPERTIES: [&str; 22] = [
     "position", "float", "width", "height", "max-width", "max-height", "min-width", "min-height", "overflow-x",
     "overflow-y", "clip", "clip-path", "transform", "scale", "translate", "filter", "text-indent",
-    "content-visibility", "zoom",
+    "content-visibility", "zoom", "grid-area", "grid-row", "grid-row-start",
 ];
 /// Each shorthand, and its sides from the top, clockwise.
 const SIDES: [(&str, [&str; 4]); 3] = [
@@ -132,7 +132,10 @@ impl Geometry {
     fn is_moved_away(&self) -> bool {
         let offset = |name| self.pixels(name).unwrap_or_default();
         let is_placed = matches!(self.word("position"), "absolute" | "fixed" | "relative");
-        let is_scrolled_to = |name| self.scrolls && self.word("position") != "fixed" && offset(name) > 0.0;
+        // A box in the flow of a page is pulled up to lie over a picture before it.
+        let highest = if self.word("position") == "absolute" { 0.0 } else { -FAR_AFTER / 3.0 * 2.0 };
+        let is_scrolled_to =
+            |name| self.scrolls && self.word("position") != "fixed" && offset(name) > highest;
         // A negative margin also centres a placed box, and pulls a floating column up beside another.
         let is_margin_far =
             |margin, side| is_far(offset(margin)) && (!is_placed || is_far(offset(margin) + offset(side)));
@@ -181,6 +184,14 @@ impl Geometry {
     pub fn filtered_opacity(&self) -> f32 {
         let filters = self.functions("filter").filter(|(name, _)| *name == "opacity");
         filters.filter_map(|(_, by)| by.first()?.ratio()).product()
+    }
+
+    /// Whether it may lie over another box than its parent, such as a picture.
+    pub fn may_overlap(&self) -> bool {
+        let moves = ["transform", "translate", "grid-area", "grid-row", "grid-row-start"];
+        matches!(self.word("position"), "absolute" | "fixed" | "relative" | "sticky")
+            || moves.iter().any(|name| !self.all(name).is_empty())
+            || ["margin-top", "margin-left"].iter().any(|name| self.pixels(name).is_some_and(|by| by < 0.0))
     }
 
     /// Whether it is lifted above the line, as the cents of a price are.

@@ -81,8 +81,10 @@ pub struct Style {
     parts_children: bool,
     /// Whether a shadow or a clipped background draws the letters, whatever their colour.
     is_outlined: bool,
-    /// Whether a reader would scroll to a box that is placed far down, as on a web page.
-    scrolls: bool,
+    /// On a web page a reader scrolls far down, and boxes overlap and move. Mail programs allow little of that.
+    is_web_page: bool,
+    /// Whether something may be drawn between any text and its parents' backgrounds.
+    has_backdrop: bool,
     font_size: f32,
     /// The font size of the root element, which `rem` counts in.
     root_size: f32,
@@ -104,6 +106,9 @@ struct Own {
     background: Option<Value>,
     picture: Option<Value>,
     struck: bool,
+    is_animated: bool,
+    /// Whether its colours are drawn otherwise than they are declared.
+    is_recoloured: bool,
     align: Option<Value>,
     /// What its `::before` draws.
     before: Option<Marker>,
@@ -117,10 +122,10 @@ impl Style {
         Self { font_size, root_size, scale: 1.0, opacity: 1.0, colour, background, ..Self::default() }
     }
 
-    /// A linked style sheet is not read, and may give the page any colours.
-    pub fn of_web_page(has_linked_sheet: bool) -> Self {
-        let page = Self { scrolls: true, ..Self::of_page() };
-        if has_linked_sheet { Self { colour: None, background: None, ..page } } else { page }
+    /// A page that links a style sheet, which is not read, may have any colours.
+    pub fn of_web_page(has_unknown_colours: bool, has_backdrop: bool) -> Self {
+        let page = Self { is_web_page: true, has_backdrop, ..Self::of_page() };
+        if has_unknown_colours { Self { colour: None, background: None, ..page } } else { page }
     }
 
     /// The first few keywords and numbers of a value.
@@ -153,8 +158,19 @@ impl Style {
         if name == "html" {
             style.root_size = style.font_size;
         }
-        (own.geometry.em, own.geometry.scrolls) = (style.font_size, style.scrolls);
+        (own.geometry.em, own.geometry.scrolls) = (style.font_size, style.is_web_page);
+        if style.is_web_page && own.geometry.may_overlap() {
+            style.background = None;
+        }
         style.paint(&own);
+        if style.has_backdrop || (style.is_web_page && own.is_recoloured) {
+            style.background = None;
+        }
+        // Its declarations are only where it starts, as when a heading fades or slides in.
+        if style.is_web_page && own.is_animated {
+            (own.geometry, own.opacity) = (Geometry::default(), None);
+            style.is_invisible &= parent.is_invisible;
+        }
         style.scale *= own.geometry.scale();
         style.opacity *= own.opacity.unwrap_or(1.0).clamp(0.0, 1.0) * own.geometry.filtered_opacity();
         style.marks.struck |= own.struck;
@@ -234,6 +250,10 @@ impl Style {
                     || words.all(|word| matches!(word, "none" | "medium" | "initial" | "currentcolor"));
             }
             ("background-clip" | "-webkit-background-clip", "text") => self.is_outlined = true,
+            ("-webkit-text-stroke" | "-webkit-text-stroke-width", _) if self.is_web_page => {
+                self.is_outlined |=
+                    values.iter().any(|value| value.pixels(1.0, 1.0).is_some_and(|wide| wide > 0.0));
+            }
             ("text-shadow", _) => {
                 let stands_out = |value: &Value| {
                     colour(value)
@@ -301,6 +321,13 @@ impl Own {
             "background-image" => self.picture = picture(),
             "text-decoration" | "text-decoration-line" => {
                 self.struck = values.iter().any(|value| value.word() == Some("line-through"));
+            }
+            "animation" | "animation-name" => self.is_animated = first.word() != Some("none"),
+            "mix-blend-mode" => self.is_recoloured |= first.word() != Some("normal"),
+            "box-shadow" => self.is_recoloured |= values.iter().any(|value| value.word() == Some("inset")),
+            "filter" => {
+                self.is_recoloured |= matches!(first, Value::Function(name, _) if name != "opacity");
+                self.geometry.declare(property, values);
             }
             BEFORE => self.before = drawn_marker(values),
             "vertical-align" => self.align = Some(first.clone()),

@@ -63,7 +63,8 @@ pub fn render(paragraph: &Paragraph, one_line: bool) -> String {
     let wanted = spans(paragraph);
     let reads_back = |written: &String| {
         let source = if one_line { format!("# {written}") } else { written.clone() };
-        let read = parse::slide(&source, &mut BTreeSet::new());
+        let mut warnings = BTreeSet::new();
+        let read = parse::slide(&source, &mut warnings);
         let found = match (&read.title[..], &read.blocks[..]) {
             (title, []) if one_line => title,
             ([], [Block::Text(found)]) if !one_line => found,
@@ -71,6 +72,7 @@ pub fn render(paragraph: &Paragraph, one_line: bool) -> String {
         };
         // A pipe after a backslash would end a table's cell.
         matches!(found, [only] if only.bullet.is_none() && Kind::of(only) == Kind::Plain && spans(only) == wanted)
+            && warnings.is_empty()
             && !written.contains("\\|")
     };
     let tried =

@@ -1,8 +1,10 @@
 //! A deck as Markdown. What [`render`] writes, [`parse`] reads as the same content.
 
 mod inline;
+mod numbers;
 pub mod parse;
 pub mod render;
+mod tags;
 
 #[cfg(test)]
 mod tests {
@@ -48,7 +50,7 @@ mod tests {
             prop_assume!(!paragraph.is_blank());
             let item = Paragraph { bullet: Some(Bullet { level: 0, is_numbered: false }), ..paragraph.clone() };
             let blocks = vec![Block::Text(vec![paragraph.clone(), item]), Block::Table(vec![vec![vec![paragraph.clone()]]])];
-            let written = render::slide(&Content { title: vec![paragraph.clone()], level: 1, blocks, notes: String::new() });
+            let written = render::slide(&Content { title: vec![paragraph.clone()], level: 1, blocks, notes: None });
             let read = parse::deck(&written).unwrap().slides;
             let [Content { title, blocks, .. }] = &read[..] else { panic!("{written}") };
             let [Block::Text(body), Block::Table(rows)] = &blocks[..] else { panic!("{written}") };

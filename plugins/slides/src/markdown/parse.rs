@@ -4,16 +4,19 @@ use std::collections::BTreeSet;
 use std::mem::take;
 
 use gatehouse_sdk::{Error, Result, Value, json};
+use gatehouse_text::characters::without_file_marks;
+use gatehouse_text::markdown::repair;
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use super::numbers::Lists;
+use super::tags;
 use crate::content::{Block, CODE_FONT, Content, Kind};
-use crate::text::{Bullet, LINE_BREAK, Paragraph, is_stripped};
+use crate::text::{LINE_BREAK, Paragraph};
 
 const MAX_BYTES: usize = 500_000;
 const MAX_SLIDES: usize = 300;
 
-/// Slides has nine levels of list.
-const DEEPEST: usize = 8;
+const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH);
 
 pub struct Parsed {
     pub slides: Vec<Content>,
@@ -21,7 +24,7 @@ pub struct Parsed {
 }
 
 fn parser(source: &str) -> Parser<'_> {
-    Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
+    Parser::new_ext(source, OPTIONS)
 }
 
 pub fn deck(source: &str) -> Result<Parsed> {
@@ -31,18 +34,21 @@ pub fn deck(source: &str) -> Result<Parsed> {
     if source.len() > MAX_BYTES {
         return Err(too_long(format!("{MAX_BYTES} bytes")));
     }
-    let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    let mut warnings = BTreeSet::new();
-    if source.contains(is_stripped) {
-        warnings.insert("Control and private-use characters were left out, since Slides does not keep them.");
-    }
-    let source = source.replace(is_stripped, "");
+    let source = without_file_marks(source);
     let mut parts = split(&source)?;
     parts.retain(|part| !part.trim().is_empty());
     if parts.len() > MAX_SLIDES {
         return Err(too_long(format!("{MAX_SLIDES} slides")));
     }
-    Ok(Parsed { slides: parts.into_iter().map(|part| slide(part, &mut warnings)).collect(), warnings })
+    let (mut slides, mut warnings) = (Vec::new(), BTreeSet::new());
+    for part in parts {
+        let (part, joined) = repair(part, OPTIONS);
+        warnings.extend(joined.map(
+            |_| "A table row had more cells than its header, so the extra ones are in the last column.",
+        ));
+        slides.push(slide(&part, &mut warnings));
+    }
+    Ok(Parsed { slides, warnings })
 }
 
 /// At each line of dashes outside code and comments. CommonMark would take one that follows text for a heading.
@@ -74,7 +80,9 @@ fn split(source: &str) -> Result<Vec<&str>> {
 
 pub fn slide(source: &str, warnings: &mut BTreeSet<&'static str>) -> Content {
     let mut reader = Reader { content: Content { level: 1, ..Content::default() }, ..Reader::default() };
-    for event in parser(source) {
+    let mut events: Vec<_> = parser(source).collect();
+    tags::keep_unpaired(&mut events);
+    for event in events {
         reader.take(event);
     }
     reader.end_text();
@@ -95,8 +103,7 @@ struct Reader {
     link: Option<String>,
     /// The address and the alternative text of an open image.
     image: Option<(String, String)>,
-    /// Whether each open list is numbered.
-    lists: Vec<bool>,
+    lists: Lists,
     quotes: usize,
     /// The text of an open block of code or HTML.
     raw: Option<String>,
@@ -142,11 +149,10 @@ impl Reader {
 
     /// A tag that is not one of these stays as text.
     fn tag(&mut self, html: &str) {
-        let name = html.trim_matches(['<', '>', '/', ' ']);
-        match ["b", "i", "s", "code"].iter().position(|known| *known == name) {
+        match tags::mark(html) {
             Some(mark) if html.starts_with("</") => self.marks[mark] = self.marks[mark].saturating_sub(1),
             Some(mark) => self.marks[mark] += 1,
-            None if name == "br" => self.write("\n"),
+            None if html.trim_matches(['<', '>', '/', ' ']) == "br" => self.write("\n"),
             None => self.html(html),
         }
     }
@@ -155,8 +161,8 @@ impl Reader {
         while let Some((notes, rest)) =
             html.trim_start().strip_prefix("<!--").and_then(|rest| rest.split_once("-->"))
         {
-            let all = format!("{}\n{}", self.content.notes, notes.trim().replace("--&gt;", "-->"));
-            (self.content.notes, html) = (all.trim().to_owned(), rest);
+            let all = format!("{}\n{}", self.content.notes(), notes.trim().replace("--&gt;", "-->"));
+            (self.content.notes, html) = (Some(all.trim().to_owned()), rest);
         }
         self.write(html.trim());
     }
@@ -173,12 +179,9 @@ impl Reader {
             Tag::Image { dest_url, .. } => self.image = Some((dest_url.to_string(), String::new())),
             Tag::List(start) => {
                 self.end_line(Kind::Plain);
-                self.lists.push(start.is_some());
-                if start.is_some_and(|start| start != 1) {
-                    self.warnings
-                        .insert("A numbered list starts at 1, since the Slides API cannot set its start.");
-                }
+                self.lists.begin(start);
             }
+            Tag::Item => self.lists.begin_item(),
             Tag::BlockQuote(_) => self.quotes += 1,
             Tag::Table(alignments) => {
                 self.end_text();
@@ -207,11 +210,16 @@ impl Reader {
             TagEnd::Strikethrough => unmark(&mut self.marks[2]),
             TagEnd::Link => self.link = None,
             TagEnd::Image => {
-                self.images.extend(self.image.take().map(|(url, alt)| Block::Image { url, alt }))
+                let Some((url, alt)) = self.image.take() else { return };
+                // The image itself gets no link, so that stands in the text.
+                if let Some(link) = self.link.clone() {
+                    self.write(if alt.is_empty() { &link } else { &alt });
+                }
+                self.images.push(Block::Image { url, alt });
             }
             TagEnd::Item => self.end_line(Kind::Plain),
             TagEnd::List(_) => {
-                self.lists.pop();
+                self.lists.end();
                 self.end_block(Kind::Plain);
             }
             TagEnd::BlockQuote(_) => self.quotes -= 1,
@@ -270,8 +278,11 @@ impl Reader {
         let mut line = take(&mut self.line);
         self.marks = [0; 4];
         if !line.is_blank() {
-            let level = self.lists.len().saturating_sub(1).min(DEEPEST);
-            line.bullet = self.lists.last().map(|&is_numbered| Bullet { level, is_numbered });
+            if self.lists.mark(&mut line) {
+                self.warnings.insert(
+                    "Some numbers of a list are typed as text, since the Slides API cannot set them.",
+                );
+            }
             kind.apply(&mut line);
             self.paragraphs.push(line);
         }
@@ -279,6 +290,7 @@ impl Reader {
 
     fn end_text(&mut self) {
         self.end_line(Kind::Plain);
+        self.lists.interrupt();
         if !self.paragraphs.is_empty() {
             self.content.blocks.push(Block::Text(take(&mut self.paragraphs)));
         }

@@ -21,7 +21,7 @@ pub fn slide(content: &Content) -> String {
         }
         parts.push(block(next));
     }
-    match content.notes.replace("-->", "--&gt;") {
+    match content.notes().replace("-->", "--&gt;") {
         notes if notes.contains('\n') => parts.push(format!("<!--\n{notes}\n-->")),
         notes if !notes.is_empty() => parts.push(format!("<!-- {notes} -->")),
         _ if parts.is_empty() => parts.push("<!-- -->".to_owned()),

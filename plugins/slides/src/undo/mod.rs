@@ -48,7 +48,7 @@ fn uncreate(job: &Job) -> Result<Outcome> {
         only_placeholders
             && content.name().is_empty()
             && content.blocks.is_empty()
-            && content.notes.is_empty()
+            && content.notes().is_empty()
     };
     if deck.slides().len() > 1 || !deck.slides().iter().all(is_blank) || made["title"] != deck.json["title"] {
         return Ok(Outcome::left(format!("{name}, which has been changed since")));

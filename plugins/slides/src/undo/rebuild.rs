@@ -13,8 +13,6 @@ pub fn losses(element: &Value) -> Vec<&'static str> {
     for leaf in page::leaves(std::slice::from_ref(element)) {
         let (image, is_set) =
             (&leaf["image"], |value: &Value| value.as_object().is_some_and(|members| !members.is_empty()));
-        let is_merged =
-            |cell: &Value| page::index(&cell["rowSpan"]) > 1 || page::index(&cell["columnSpan"]) > 1;
         let all = [
             (leaf["sheetsChart"].is_object(), "a chart"),
             (leaf["video"].is_object(), "a video"),
@@ -26,7 +24,7 @@ pub fn losses(element: &Value) -> Vec<&'static str> {
                 "an uploaded image, once half an hour has passed",
             ),
             (is_set(&image["imageProperties"]["cropProperties"]), "an image's cropping"),
-            (page::cells(leaf).any(|(_, cell)| is_merged(cell)), "the merging of cells"),
+            (page::has_merged_cells(leaf), "the merging of cells"),
         ];
         lost.extend(all.into_iter().filter_map(|(applies, what)| applies.then_some(what)));
         lost.extend(text_losses(leaf));
@@ -175,14 +173,7 @@ impl Rebuilder {
         self.update("LineProperties", target, &element["line"]["lineProperties"], &line);
         Holder { is_body: page::is_body(element), ..Holder::new(id, &Value::Null) }
             .write(&text::read(&shape["text"]), &mut self.requests);
-        for (at, column) in items(&table["tableColumns"]).iter().enumerate() {
-            self.update(
-                "TableColumnProperties",
-                json!({"objectId": id, "columnIndices": [at]}),
-                column,
-                &["columnWidth"],
-            );
-        }
+        self.requests.extend(page::copy_widths(id, element));
         for (at, row) in items(&table["tableRows"]).iter().enumerate() {
             self.update(
                 "TableRowProperties",
@@ -192,29 +183,13 @@ impl Rebuilder {
             );
         }
         for ((row, column), cell) in page::cells(element) {
-            let range =
-                json!({"location": {"rowIndex": row, "columnIndex": column}, "rowSpan": 1, "columnSpan": 1});
-            let look = ["tableCellBackgroundFill", "contentAlignment"];
-            self.update(
-                "TableCellProperties",
-                json!({"objectId": id, "tableRange": range}),
-                &cell["tableCellProperties"],
-                &look,
-            );
+            self.requests.extend(page::dress_cell(id, (row, column), cell));
             Holder { cell: Some((row, column)), ..Holder::new(id, &Value::Null) }
                 .write(&text::read(&cell["text"]), &mut self.requests);
         }
     }
 
-    /// Sets those of `keys` that the old `properties` had of their own.
-    fn update(&mut self, schema: &str, mut request: Value, properties: &Value, keys: &[&str]) {
-        let is_own = |key: &&str| !properties[key].is_null() && properties[key]["propertyState"] != "INHERIT";
-        let keys: Vec<_> = keys.iter().copied().filter(is_own).collect();
-        if !keys.is_empty() {
-            request[schema[..1].to_lowercase() + &schema[1..]] =
-                keys.iter().map(|key| (*key, properties[key].clone())).collect();
-            request["fields"] = keys.join(",").into();
-            self.requests.push(json!({format!("update{schema}"): request}));
-        }
+    fn update(&mut self, schema: &str, request: Value, properties: &Value, keys: &[&str]) {
+        self.requests.extend(page::update(schema, request, properties, keys));
     }
 }

@@ -33,10 +33,12 @@ pub fn repair(markdown: &str, options: Options) -> (Cow<'_, str>, Option<String>
     let definitions = events.reference_definitions();
     let used: HashSet<usize> = labels.iter().filter_map(|id| Some(definitions.get(id)?.span.start)).collect();
     // `[TODO]: tomorrow` defines a link, but was written as a sentence.
-    let sentences = definitions.iter().map(|(_, definition)| definition);
-    let sentences = sentences.filter(|one| !used.contains(&one.span.start) && !is_address(&one.dest));
+    // So does `[^1]: source`, where footnotes are not parsed.
+    let sentences = definitions.iter().filter(|(label, one)| {
+        label.starts_with('^') || !(used.contains(&one.span.start) || is_address(&one.dest))
+    });
     let mut edits: Vec<(usize, Option<usize>)> =
-        sentences.map(|one| (one.span.start, Some(one.span.end))).collect();
+        sentences.map(|(_, one)| (one.span.start, Some(one.span.end))).collect();
     // The parser lists only the first definition of a label.
     let firsts: HashSet<usize> = definitions.iter().map(|(_, one)| one.span.start).collect();
     let repeats = definition_lines(markdown, &written).filter(|(bytes, label, destination)| {
