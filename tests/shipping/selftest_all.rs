@@ -47,8 +47,14 @@ fn contents(rig: &Rig) -> Vec<Value> {
     }
     for list in rows("tasks.tasklists.list", json!({}), "items") {
         let tasks = rows("tasks.tasks.list", json!({"tasklist": list["id"], "showHidden": true}), "items");
-        all.extend(tasks);
+        // A position only orders the tasks, as the list does.
+        all.extend(tasks.into_iter().map(|mut task| {
+            task["position"] = Value::Null;
+            task
+        }));
     }
+    // The first search brings the index up to date.
+    call(rig, "people.people.searchContacts", json!({"query": "", "readMask": "names"}));
     all.push(call(rig, "people.people.searchContacts", json!({"query": "Gatehouse", "readMask": "names"})));
     all
 }

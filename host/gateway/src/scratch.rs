@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gatehouse_base::{Answer, Request, Target};
+use gatehouse_base::Answer;
 use gatehouse_catalog::Tool;
 use gatehouse_egress::send;
 use gatehouse_files::FilePolicy;
-use gatehouse_google::{GoogleRequest, Method};
+use gatehouse_google::GoogleRequest;
 use gatehouse_packer::Class;
 use gatehouse_policy::Guards;
 
@@ -45,17 +45,13 @@ impl Gateway {
         account: &Account,
         tool: &Arc<Tool>,
         client: &str,
-        method: &'static Method,
-        params: impl IntoIterator<Item = (String, String)>,
+        request: GoogleRequest,
     ) -> Answer {
-        let target = Target::Google(method.id.to_owned());
-        let request =
-            GoogleRequest::new(method, Request { params: Vec::from_iter(params), ..Request::to(target) })?;
         let sender = self.sender(account, tool, PATIENCE);
-        if method.class == Class::Read {
+        if request.method.class == Class::Read {
             return send::one(&sender, &request).await;
         }
-        let effects = method.api().effects(&request);
+        let effects = request.method.api().effects(&request);
         let intent = self.recorder(account, tool, Some(client)).intend(&effects, false).await?;
         let answer = send::repeatable(&sender, &request).await;
         intent.conclude(&effects, &answer);

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use gatehouse_base::{Exit, Failure};
+use gatehouse_base::{Exit, Failure, Request, Target};
 use gatehouse_catalog::Tool;
 use gatehouse_gateway::{Account, Gateway};
-use gatehouse_google::Method;
+use gatehouse_google::{GoogleRequest, Method};
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -24,8 +24,8 @@ const LONGEST_LAG_SECONDS: i64 = 600;
 
 const MAX_PAGES: usize = 100;
 
-/// A method, and its parameters, in which `$id`, `$title` and `$place` are the item's.
-type Request = (String, Value);
+/// A method, and its parameters with any `body`, in which `$id`, `$title` and `$place` are the item's.
+type Template = (String, Value);
 
 /// The same for a list, and a pattern that picks rows.
 type Listing = (String, Value, Value);
@@ -36,8 +36,8 @@ type Listing = (String, Value, Value);
 struct Kind {
     /// Such an item is neither made nor removed unless the policy allows this tool.
     tool: String,
-    get: Request,
-    delete: Request,
+    get: Template,
+    delete: Template,
     find: Listing,
     /// What deleting it would take along or change.
     holds: Option<Listing>,
@@ -147,6 +147,10 @@ impl Cleaner {
             // Its answer never came. Nothing but that request has ever had its random title.
             None => {
                 let mut found = self.list(kind, &kind.find, &variables(item, "")).await?;
+                // The search of contacts brings its index up to date only after a request.
+                if found.is_empty() {
+                    found = self.list(kind, &kind.find, &variables(item, "")).await?;
+                }
                 found.retain(|id| record.items.iter().all(|other| other.id.as_ref() != Some(id)));
                 let may_lag = Timestamp::now().as_second() - item.time < LONGEST_LAG_SECONDS;
                 match &found[..] {
@@ -207,14 +211,21 @@ impl Cleaner {
     async fn send(
         &self,
         kind: &Kind,
-        (method, params): &Request,
+        (method, params): &Template,
         variables: &Variables,
     ) -> Result<Value, Failure> {
-        let params = fill(params, variables).and_then(|it| serde_json::from_value::<BTreeMap<_, _>>(it).ok());
+        let params = fill(params, variables).and_then(|it| serde_json::from_value(it).ok());
         let parts = self.gateway.catalog.find(&kind.tool).zip(Method::find(method)).zip(params);
-        let ((tool, method), params) =
+        let ((tool, method), mut params): (_, BTreeMap<String, String>) =
             parts.ok_or_else(|| Failure::internal("a script has a wrong request"))?;
-        let response = self.gateway.send_own(&self.account, tool, CLIENT, method, params).await?;
+        let json = params.remove("body");
+        let request = Request {
+            json,
+            params: Vec::from_iter(params),
+            ..Request::to(Target::Google(method.id.to_owned()))
+        };
+        let response =
+            self.gateway.send_own(&self.account, tool, CLIENT, GoogleRequest::new(method, request)?).await?;
         Ok(serde_json::from_slice(&response.body).unwrap_or_default())
     }
 }
