@@ -36,9 +36,8 @@ function fail(message) {
 const program =
   findProgram() ??
   fail(`no program for ${platform} was installed. Install again without --omit=optional, or build it from source.`);
-const child = spawn(program, process.argv.slice(2), { stdio: "inherit" });
-child.on("error", (error) => fail(`cannot start ${program}: ${error.message}. On Linux it needs glibc.`));
 
+// These listen before the program starts, or an early signal would leave it behind.
 let isStopping = false;
 /** @type {NodeJS.Signals[]} */
 const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
@@ -59,6 +58,8 @@ if (process.env.npm_command === "exec") {
   }, 200).unref();
 }
 
+const child = spawn(program, process.argv.slice(2), { stdio: "inherit" });
+child.on("error", (error) => fail(`cannot start ${program}: ${error.message}. On Linux it needs glibc.`));
 child.on("exit", (code, signal) => {
   if (signal) {
     process.removeAllListeners(signal);
