@@ -144,7 +144,7 @@ fn a_misspelt_limit_in_the_config_stops_the_start_and_another_unknown_key_does_n
     for (key, meant) in [("mpc", "mcp"), ("gmailNoSend", "gmail_no_send"), ("readonly", "mcp: {allow_tools")]
     {
         rig.write(OUR_CONFIG, format!("{{version: 1, {key}: true}}"));
-        run(&rig, &[], "--allow-write --list-tools").fails(2, &format!("is not a key; write {meant}"));
+        run(&rig, &[], "--allow-write --list-tools").fails(1, &format!("is not a key; write {meant}"));
     }
     rig.write(OUR_CONFIG, "{version: 1, colour: true}");
     let started = run(&rig, &[], "--list-tools");

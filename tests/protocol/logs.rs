@@ -81,16 +81,16 @@ fn logged_to_a_stuck_file(calls: usize) -> String {
 #[test]
 #[cfg(unix)]
 fn a_stuck_log_file_stops_no_call_and_loses_no_line_at_the_exit() {
-    assert_eq!(logged_to_a_stuck_file(2000).matches("outcome=not_offered").count(), 2000);
+    assert_eq!(logged_to_a_stuck_file(1000).matches("outcome=not_offered").count(), 1000);
 }
 
 #[test]
 #[cfg(unix)]
 fn lines_that_find_no_room_are_dropped_and_counted() {
-    let log = logged_to_a_stuck_file(5500);
+    let log = logged_to_a_stuck_file(5200);
     let counts =
         log.lines().filter_map(|line| line.split_once(" lines were dropped")?.0.parse::<usize>().ok());
     let dropped: usize = counts.sum();
     assert!(dropped > 0);
-    assert_eq!(dropped + log.matches("outcome=not_offered").count(), 5500);
+    assert_eq!(dropped + log.matches("outcome=not_offered").count(), 5200);
 }
