@@ -424,10 +424,14 @@ fn a_section_of_fifty_pages_is_rewritten_twice_under_a_fence_and_comes_back() {
 #[test]
 fn text_that_comes_back_without_its_comment_or_bookmark_is_reported() {
     let mut doc = Doc::new("Keep the wall.\n\nMove the gate.\n\nSee above.");
-    let comment =
-        json!({"content": "Why?", "quotedFileContent": {"mimeType": "text/html", "value": "the gate"}});
-    let params = json!({"fileId": doc.id, "fields": "id"});
-    doc.desk.rig.google.call("drive.comments.create", params, comment).unwrap();
+    let quoting =
+        |text| json!({"content": "Why?", "quotedFileContent": {"mimeType": "text/html", "value": text}});
+    let mut anchored = quoting("the gate");
+    anchored["anchor"] = "kix.a1".into();
+    for comment in [anchored, quoting("the wall")] {
+        let params = json!({"fileId": doc.id, "fields": "id"});
+        doc.desk.rig.google.call("drive.comments.create", params, comment).unwrap();
+    }
     let delete_and_undo = |doc: &mut Doc, words: &str, result: &str| {
         let [start, end] = doc.find(words);
         doc.call("delete_range", json!({"ranges": [{"start_index": start, "end_index": end}]}));

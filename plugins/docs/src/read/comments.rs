@@ -6,7 +6,7 @@ use gatehouse_sdk::{Request, Response, Result, Value};
 use crate::fields::Fields;
 use crate::model::string;
 
-const FIELDS: &str = "nextPageToken,comments(id,content,resolved,author/displayName,\
+const FIELDS: &str = "nextPageToken,comments(id,anchor,content,resolved,author/displayName,\
                       quotedFileContent(mimeType,value),replies(content,author/displayName))";
 
 /// Pages of 100 threads, resolved ones included, that one call reads.
@@ -18,10 +18,23 @@ pub fn request(id: &str) -> Request<'static> {
 
 /// The threads from the first page on, and whether those are all.
 pub fn open_threads(id: &str, first: Response) -> Result<(Vec<Value>, bool)> {
+    threads_where(id, first, |_| true)
+}
+
+/// The open threads that are tied to text. One that only quotes some, as Drive's API makes them, is not.
+pub fn anchored_threads(id: &str) -> Result<Vec<Value>> {
+    Ok(threads_where(id, request(id).send()?, |comment| comment["anchor"].is_string())?.0)
+}
+
+fn threads_where(id: &str, first: Response, is_wanted: fn(&Value) -> bool) -> Result<(Vec<Value>, bool)> {
     let (mut threads, mut page) = (Vec::new(), first.json::<Value>()?);
     for _ in 0..MAX_PAGES {
-        threads
-            .extend(items(&page["comments"]).iter().filter(|comment| comment["resolved"] != true).map(post));
+        threads.extend(
+            items(&page["comments"])
+                .iter()
+                .filter(|comment| comment["resolved"] != true && is_wanted(comment))
+                .map(post),
+        );
         let Some(token) = page["nextPageToken"].as_str() else { return Ok((threads, true)) };
         page = request(id).param("pageToken", token).send_json()?;
     }

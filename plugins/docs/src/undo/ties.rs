@@ -30,9 +30,7 @@ pub fn lost(document_id: &str, written: &Written) -> BTreeSet<String> {
         );
     }
     // A sign-in without Drive's scope can still undo the text.
-    let threads =
-        comments::request(document_id).send().and_then(|first| comments::open_threads(document_id, first));
-    let Ok((threads, _)) = threads else { return lost };
+    let Ok(threads) = comments::anchored_threads(document_id) else { return lost };
     let removed = removed.join("\0");
     for quote in threads.iter().map(|thread| string(&thread["quote"]).trim()) {
         // A comment stays tied while any of its text is left.
