@@ -27,18 +27,21 @@ pub fn is_partial(name: &OsStr) -> bool {
     name.to_str().is_some_and(|name| name.starts_with(OWN_PREFIX) && name.ends_with(PARTIAL_SUFFIX))
 }
 
-/// `name`, if it stands for one entry of a directory on this system.
+/// `name`, if it stands for one entry of a directory.
 pub fn plain(name: &str) -> Result<&OsStr, Failure> {
-    let odd_on_windows = name.contains(is_reserved) || name.ends_with(['.', ' ']) || is_device(name);
     if matches!(name, "" | "." | "..")
         || name.contains(|letter: char| letter == '/' || letter.is_control())
         || is_partial(name.as_ref())
-        || (cfg!(windows) && odd_on_windows)
     {
         return Err(about(Failure::usage("the name is not one plain file name"), name)
             .with_hint("Rename it without slashes or control characters."));
     }
     Ok(name.as_ref())
+}
+
+/// Whether Windows would take `name` for something else: another file, a hidden stream of one, or a device.
+pub fn is_odd_on_windows(name: &str) -> bool {
+    name.contains(is_reserved) || name.ends_with(['.', ' ']) || is_device(name)
 }
 
 /// `name` as a visible file name that every system accepts.
@@ -117,13 +120,21 @@ mod tests {
         }
     }
 
+    #[test]
+    fn windows_streams_devices_and_second_spellings_are_odd() {
+        for name in ["a.txt:stream", "a\\b", "NUL", "con.txt", "config.json.", "config.json "] {
+            assert!(is_odd_on_windows(name), "{name:?}");
+        }
+        assert!(!is_odd_on_windows("Q3 résumé.tar.gz") && !is_odd_on_windows(".gitignore"));
+    }
+
     proptest! {
         #![proptest_config(gatehouse_base::seeded!())]
 
         #[test]
         fn every_safe_name_is_plain_visible_and_short(name in r"([./\\: \x00é]|CON|nul|a{100}){0,8}") {
             let made = safe(&name);
-            prop_assert!(plain(&made).is_ok() && !is_device(&made) && !made.contains(is_reserved));
+            prop_assert!(plain(&made).is_ok() && !is_odd_on_windows(&made));
             prop_assert!(!made.starts_with('.') && !made.ends_with(['.', ' ']));
             prop_assert!(numbered(&made, 9999).len() <= 255);
         }

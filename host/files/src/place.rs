@@ -12,6 +12,7 @@ use cap_std::fs::{Dir, Metadata, OpenOptions};
 use gatehouse_base::Failure;
 
 use crate::disk::{about, cannot};
+use crate::names;
 use crate::scope::Scope;
 
 #[derive(Clone)]
@@ -51,6 +52,11 @@ impl Place {
     pub fn inspect(&self, name: &OsStr) -> Result<Option<Metadata>, Failure> {
         if self.scope.protected.covers_path(&self.path.join(name)) {
             return Err(protected(name));
+        }
+        if cfg!(windows) && names::is_odd_on_windows(&name.to_string_lossy()) {
+            return Err(about(Failure::usage("Windows does not allow this file name"), name).with_hint(
+                r#"Rename it without \ : * ? " < > |, a dot or space at its end, or a device's name such as NUL."#,
+            ));
         }
         match self.dir().map(|dir| dir.symlink_metadata(name)) {
             Some(Ok(found)) => self.admit(name, Ok(found)).map(Some),

@@ -1,15 +1,16 @@
 //! Where an account's paths may lead.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use anyhow::{Context, Result, ensure};
+use dunce::simplified;
 use gatehouse_base::{Failure, private};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::disk::{about, cannot};
-use crate::protected::Protected;
+use crate::protected::{Protected, starts_with_in_any_case};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -34,6 +35,20 @@ pub struct FilePolicy {
 struct Root {
     given: PathBuf,
     real: PathBuf,
+}
+
+impl Root {
+    /// Without the `\\?\` that Windows puts before a resolved path.
+    fn shown(&self) -> String {
+        simplified(&self.real).display().to_string()
+    }
+
+    /// Whether `path` is inside, going by its text alone. Windows and macOS ignore case.
+    fn seems_to_hold(&self, path: &Path) -> bool {
+        [&self.real, simplified(&self.real), &self.given]
+            .iter()
+            .any(|root| starts_with_in_any_case(path, root))
+    }
 }
 
 /// A path without links, and the directory from which to walk to it.
@@ -89,7 +104,7 @@ impl FilePolicy {
     /// The policy as data.
     pub fn status(&self) -> Value {
         let roots = self.roots.iter().filter(|_| self.mode != Mode::Off);
-        let roots: Vec<_> = roots.map(|root| root.real.to_string_lossy()).collect();
+        let roots: Vec<_> = roots.map(Root::shown).collect();
         json!({"mode": self.mode, "roots": roots})
     }
 
@@ -113,7 +128,7 @@ impl FilePolicy {
     }
 
     pub fn first_root(&self) -> &Path {
-        &self.roots[0].real
+        simplified(&self.roots[0].real)
     }
 
     pub(super) fn protected(&self) -> Protected {
@@ -137,8 +152,8 @@ impl FilePolicy {
         };
         // The disk is not asked about a path that is outside on its face, so a refusal tells nothing about it.
         let path = tidy(&self.first_root().join(expand_home(text.as_ref())));
-        let holds = |root: &Root| path.starts_with(&root.real) || path.starts_with(&root.given);
-        if self.mode == Mode::Roots && !self.roots.iter().any(holds) {
+        let needs_root = self.mode == Mode::Roots || !is_on_a_drive(&path);
+        if needs_root && !self.roots.iter().any(|root| root.seems_to_hold(&path)) {
             return Err(outside());
         }
         let path = without_links(&path);
@@ -152,7 +167,7 @@ impl FilePolicy {
     }
 
     fn listed_roots(&self) -> String {
-        self.roots.iter().map(|root| root.real.to_string_lossy()).collect::<Vec<_>>().join(" or ")
+        self.roots.iter().map(Root::shown).collect::<Vec<_>>().join(" or ")
     }
 }
 
@@ -160,6 +175,14 @@ impl FilePolicy {
 fn expand_home(path: &Path) -> PathBuf {
     let expanded = path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
     expanded.unwrap_or_else(|| path.to_owned())
+}
+
+/// On Windows a path can also name a device or another machine, and opening it would send data there.
+fn is_on_a_drive(path: &Path) -> bool {
+    match path.components().next() {
+        Some(Component::Prefix(prefix)) => matches!(prefix.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_)),
+        _ => true,
+    }
 }
 
 /// Applies each `..` to the text of an absolute path.

@@ -43,7 +43,7 @@ impl Scope {
 
     /// The paths of the files that destinations have received.
     pub fn saved(&self) -> Vec<String> {
-        lock(&self.saved).iter().map(|path| path.to_string_lossy().into_owned()).collect()
+        lock(&self.saved).iter().map(|path| dunce::simplified(path).display().to_string()).collect()
     }
 
     /// Each open file or folder holds one reference to its scope.
