@@ -39,7 +39,17 @@ fn embed_sdk() -> anyhow::Result<()> {
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("sdk.rs"), format!("&[{entries}]"))?)
 }
 
+/// The stdio server runs on the main thread, to which Windows gives 1 or 2 MiB of stack and the other systems 8.
+fn enlarge_windows_stack() {
+    match env::var("TARGET").unwrap_or_default().split_once("-windows-") {
+        Some((_, "msvc")) => println!("cargo::rustc-link-arg-bins=/STACK:8388608"),
+        Some(_) => println!("cargo::rustc-link-arg-bins=-Wl,--stack,8388608"),
+        None => {}
+    }
+}
+
 fn main() -> ExitCode {
+    enlarge_windows_stack();
     embed_plugins()
         .and_then(|()| embed_sdk())
         .inspect_err(|error| eprintln!("{error:#}"))

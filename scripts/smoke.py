@@ -156,6 +156,7 @@ def main() -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        os.environ["GATEHOUSE_HOME"] = str(Path(scratch, "home"))
+        drive = "Z:" if PROGRAM[0] == "wine" else ""
+        os.environ["GATEHOUSE_HOME"] = drive + str(Path(scratch, "home"))
         os.chdir(scratch)
         main()
