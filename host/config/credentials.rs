@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use gatehouse_auth::{
-    Grant, Held, Index, OAuthClient, OutsideClients, ServiceAccount, ServiceIdentity, Setup, Source, Stored,
-    TokenFile, Why, because, formats, read_as, text,
+    Grant, Index, OAuthClient, OutsideClients, ServiceAccount, ServiceIdentity, Setup, Source, Stored,
+    Supplied, TokenFile, Why, because, formats, read_as, text,
 };
 use serde_json::Value;
 
@@ -137,8 +137,8 @@ impl Chooser<'_> {
                 self.setup.oauth_client(self.index, &name)?.context(missing)?.value
             }
         };
-        let held = held(file, client, format!("Unset {given} and run `gatehouse auth login`."));
-        Ok(Some(because(Source::Held(Arc::new(held)), given)))
+        let supplied = supplied(file, client, format!("Unset {given} and run `gatehouse auth login`."));
+        Ok(Some(because(Source::Supplied(Arc::new(supplied)), given)))
     }
 
     fn gog_key(&self) -> Result<Option<Why<Source>>> {
@@ -185,9 +185,15 @@ impl Chooser<'_> {
                 let remedy = "These are gcloud's credentials. Run `gcloud auth application-default login` with \
                               --scopes, and with your own OAuth client in --client-id-file, which Google requires \
                               for these scopes. Or run `gatehouse auth login` and restart the server.";
-                let held = held(TokenFile::from_json(json)?, OAuthClient::from_json(json)?, remedy.into());
+                let supplied =
+                    supplied(TokenFile::from_json(json)?, OAuthClient::from_json(json)?, remedy.into());
                 let quota_project = text(json, "quota_project_id").map(str::to_owned);
-                Ok(Source::Held(Arc::new(Held { email: None, quota_project, from_gcloud: true, ..held })))
+                Ok(Source::Supplied(Arc::new(Supplied {
+                    email: None,
+                    quota_project,
+                    from_gcloud: true,
+                    ..supplied
+                })))
             }
             _ => bail!(
                 "its type must be authorized_user or service_account; or pass --auth oauth and run `gatehouse auth login`"
@@ -197,7 +203,7 @@ impl Chooser<'_> {
     }
 }
 
-fn held(file: TokenFile, client: OAuthClient, remedy: String) -> Held {
+fn supplied(file: TokenFile, client: OAuthClient, remedy: String) -> Supplied {
     let grant = Grant { client, refresh_token: file.refresh_token };
-    Held { email: file.email, scopes: file.scopes, ..Held::new(grant, remedy) }
+    Supplied { email: file.email, scopes: file.scopes, ..Supplied::new(grant, remedy) }
 }

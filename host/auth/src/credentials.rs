@@ -10,13 +10,13 @@ use crate::cache::{Access, Minted, TokenCache};
 use crate::delegation::ServiceTokens;
 use crate::issuer::{Issuer, advise};
 use crate::service_account::ServiceIdentity;
-use crate::user::{Held, Stored};
+use crate::user::{Stored, Supplied};
 
 pub enum Source {
     /// With the account that the operator says it belongs to.
     Direct(Secret, Option<String>),
     Stored(Arc<Stored>),
-    Held(Arc<Held>),
+    Supplied(Arc<Supplied>),
     Service(Arc<ServiceIdentity>),
 }
 
@@ -37,7 +37,7 @@ impl Source {
         match self {
             Self::Direct(..) => None,
             Self::Stored(stored) => stored.address(),
-            Self::Held(held) => held.email.clone(),
+            Self::Supplied(supplied) => supplied.email.clone(),
             Self::Service(service) => match &**service {
                 ServiceIdentity::Key(key) => Some(key.acts_as().to_owned()),
                 ServiceIdentity::DefaultKey(_) | ServiceIdentity::Metadata(_) => None,
@@ -48,8 +48,8 @@ impl Source {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Direct(..) => "access_token",
-            Self::Held(held) if held.from_gcloud => "adc",
-            Self::Stored(_) | Self::Held(_) => "oauth",
+            Self::Supplied(supplied) if supplied.from_gcloud => "adc",
+            Self::Stored(_) | Self::Supplied(_) => "oauth",
             Self::Service(service) if matches!(**service, ServiceIdentity::Key(_)) => "service_account",
             Self::Service(_) => "adc",
         }
@@ -113,7 +113,7 @@ impl Credentials {
     fn recorded(&self) -> Option<(String, Option<Scopes>)> {
         match &self.source {
             Source::Stored(stored) => stored.known_entry().map(|entry| (entry.serial, entry.scopes)),
-            Source::Held(held) => Some((lock(&held.serial).clone(), held.scopes.clone())),
+            Source::Supplied(supplied) => Some((lock(&supplied.serial).clone(), supplied.scopes.clone())),
             Source::Direct(..) | Source::Service(_) => None,
         }
     }
@@ -121,7 +121,7 @@ impl Credentials {
     /// Something that no other Google identity can have. A label or a token file's word for it is not enough.
     pub async fn identity(&self) -> Result<Secret, Failure> {
         match (&self.source, self.source.proven_address()) {
-            (Source::Held(held), _) => Ok(lock(&held.grant).refresh_token.clone()),
+            (Source::Supplied(supplied), _) => Ok(lock(&supplied.grant).refresh_token.clone()),
             (_, Some(address)) => Ok(format!("{} {address}", self.source.kind()).into()),
             (_, None) => Ok(self.access(None).await?.token.clone()),
         }
@@ -129,8 +129,8 @@ impl Credentials {
 
     /// The project to bill when the operator has named none.
     pub fn quota_project(&self) -> Option<&String> {
-        let Source::Held(held) = &self.source else { return None };
-        held.quota_project.as_ref()
+        let Source::Supplied(supplied) = &self.source else { return None };
+        supplied.quota_project.as_ref()
     }
 
     /// A token with which to call `method`. If a scope is missing, the advice also covers `others`.
@@ -159,9 +159,9 @@ impl Credentials {
                 let serial = entry.serial.clone();
                 self.cache.get(&serial, now, || stored.clone().renew(issuer(), entry)).await
             }
-            Source::Held(held) => {
-                let serial = lock(&held.serial).clone();
-                self.cache.get(&serial, now, || held.clone().renew(issuer())).await
+            Source::Supplied(supplied) => {
+                let serial = lock(&supplied.serial).clone();
+                self.cache.get(&serial, now, || supplied.clone().renew(issuer())).await
             }
             Source::Service(service) => {
                 return self.of_service.get(service, &self.issuer, &self.needed, method).await;
@@ -233,9 +233,9 @@ impl Credentials {
                 let or_tool = tool.map(|tool| format!(", or call {tool}")).unwrap_or_default();
                 format!("Sign in with `{command}`{or_tool}.")
             }
-            Source::Held(held) => {
-                failure.reconnect_url.clone_from(&held.reconnect_url);
-                held.remedy.clone()
+            Source::Supplied(supplied) => {
+                failure.reconnect_url.clone_from(&supplied.reconnect_url);
+                supplied.remedy.clone()
             }
             Source::Service(_) => {
                 "Check that the service account is enabled and may use these scopes.".into()

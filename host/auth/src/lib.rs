@@ -30,4 +30,4 @@ pub use seal::SealingKey;
 pub use service_account::{ServiceAccount, ServiceIdentity, is_undelegated};
 pub use setup::{DEFAULT_CLIENT, OutsideClients, Setup, Why, because, check_client_name, tidy};
 pub use store::{Backend, Entry, Index, Store, Vault};
-pub use user::{Held, Stored};
+pub use user::{Stored, Supplied};

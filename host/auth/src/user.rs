@@ -18,8 +18,8 @@ use crate::store::{Entry, Place};
 /// Keeps the refresh token with which Google has replaced the last.
 pub type SaveToken = Box<dyn Fn(Secret) -> BoxFuture<'static, Result<(), Failure>> + Send + Sync>;
 
-/// A grant that is not in our store.
-pub struct Held {
+/// A grant that is not in our store: from a token file, gcloud or the team's database.
+pub struct Supplied {
     pub grant: Mutex<Grant>,
     pub email: Option<String>,
     pub scopes: Option<Scopes>,
@@ -55,7 +55,7 @@ pub struct Stored {
     loaded: Mutex<Option<(Place, Grant)>>,
 }
 
-impl Held {
+impl Supplied {
     pub fn new(grant: Grant, remedy: String) -> Self {
         let grant = Mutex::new(grant);
         Self {

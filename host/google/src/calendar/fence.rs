@@ -27,6 +27,7 @@ const CALENDAR: Lookup =
 
 pub const FENCE: Fencing = Fencing {
     area: Area::Calendar,
+    lookup: Some("calendar.calendars.get"),
     rules: &[
         (
             Rule::Names,
@@ -179,7 +180,7 @@ fn listing(request: &GoogleRequest) -> Listing {
         size: ("maxResults", 100, 250),
         sources: vec![request.bare_copy()],
         is_close: false,
-        order: Vec::new(),
+        order: None,
         judge: |survey, rows| Box::pin(judge(survey, rows)),
     }
 }

@@ -12,6 +12,7 @@ use crate::request::GoogleRequest;
 
 pub const FENCE: Fencing = Fencing {
     area: Area::Drive,
+    lookup: None,
     rules: &[
         (Rule::Names, &["documents.batchUpdate", "documents.get"]),
         (Rule::Creates, &["documents.create"]),

@@ -21,6 +21,7 @@ use crate::request::GoogleRequest;
 
 pub const FENCE: Fencing = Fencing {
     area: Area::Drive,
+    lookup: Some("drive.files.get"),
     rules: &[
         (
             Rule::Names,

@@ -1,5 +1,6 @@
 //! Drive's lists under a fence. Drive has no query for "under this folder", so the host keeps the tree of folders.
 
+use std::cmp::Ordering;
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
@@ -60,7 +61,7 @@ pub async fn files(survey: &Survey<'_>, request: &GoogleRequest) -> Result<Listi
         size: ("pageSize", 100, 1000),
         sources,
         is_close: narrowing.is_close,
-        order,
+        order: Some(Box::new(move |one, other| compare(one, other, &order))),
         judge: |survey, rows| Box::pin(judge_files(survey, rows)),
     })
 }
@@ -73,7 +74,7 @@ pub fn drives(request: &GoogleRequest) -> Listing {
         size: ("pageSize", 10, 100),
         sources: vec![request.bare_copy()],
         is_close: false,
-        order: Vec::new(),
+        order: None,
         judge: |survey, rows| Box::pin(judge(survey, rows, true)),
     }
 }
@@ -92,7 +93,7 @@ async fn judge_files(survey: &Survey<'_>, rows: &mut [Value]) -> Result<Vec<bool
     Ok(verdicts)
 }
 
-/// The fields that stand for the keys of `orderBy`.
+/// The fields that stand for the keys of `orderBy`, each with whether it descends.
 fn order(keys: &str) -> Vec<(&'static str, bool)> {
     let plain = [
         "name",
@@ -114,6 +115,19 @@ fn order(keys: &str) -> Vec<(&'static str, bool)> {
         Some((field, key.trim_end().ends_with(" desc")))
     };
     keys.split(',').filter_map(key).collect()
+}
+
+fn compare(one: &Value, other: &Value, order: &[(&str, bool)]) -> Ordering {
+    let by = |(field, descends): &(&str, bool)| {
+        let rank = |row: &Value| match (*field, &row[*field]) {
+            ("mimeType", kind) => (u64::from(!text(kind).ends_with(".folder")), String::new()),
+            ("starred", starred) => (u64::from(*starred != true), String::new()),
+            ("quotaBytesUsed", bytes) => (text(bytes).parse().unwrap_or(0), String::new()),
+            (_, value) => (0, text(value).to_lowercase()),
+        };
+        if *descends { rank(other).cmp(&rank(one)) } else { rank(one).cmp(&rank(other)) }
+    };
+    order.iter().map(by).find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
 }
 
 impl Survey<'_> {

@@ -12,6 +12,7 @@ use crate::request::GoogleRequest;
 
 pub const FENCE: Fencing = Fencing {
     area: Area::Drive,
+    lookup: None,
     rules: &[(Rule::Lists, &["activity.query"])],
     bars: |_, _| None,
     look_ahead: |_, _| nothing(),
@@ -46,7 +47,7 @@ fn listing(request: &GoogleRequest) -> Listing {
         size: ("pageSize", 50, 500),
         sources: vec![request.bare_copy()],
         is_close: true,
-        order: Vec::new(),
+        order: None,
         judge: |survey, rows| Box::pin(judge(survey, rows)),
     }
 }

@@ -28,6 +28,8 @@ const SPARE_ROWS: usize = 6;
 /// Says of each row whether it is visible, and takes out of it what tells of hidden items.
 pub type Judge = for<'a> fn(&'a Survey<'_>, &'a mut [Value]) -> BoxFuture<'a, Result<Vec<bool>, Refusal>>;
 
+pub type Order = Box<dyn Fn(&Value, &Value) -> Ordering + Send + Sync>;
+
 pub struct Listing {
     /// The member that holds the rows.
     pub key: &'static str,
@@ -41,8 +43,8 @@ pub struct Listing {
     pub sources: Vec<GoogleRequest>,
     /// Whether they find few hidden rows, so that small pages will do.
     pub is_close: bool,
-    /// By which fields the rows of several sources are merged, each with whether it descends.
-    pub order: Vec<(&'static str, bool)>,
+    /// How the rows of several sources are merged. Without it, they take turns.
+    pub order: Option<Order>,
     pub judge: Judge,
 }
 
@@ -65,7 +67,7 @@ struct Scan {
     is_incomplete: bool,
 }
 
-/// Drive Activity takes in its body what the others take as parameters.
+/// A list that is read by POST takes in its body what the others take as parameters.
 fn paging(request: &GoogleRequest, name: &str) -> String {
     match &body(request)[name] {
         Value::Number(size) => size.to_string(),
@@ -203,7 +205,7 @@ impl Listing {
                 return Ok(Some(scan));
             }
             let (first, wanted) = (scan.taken.len(), lacking.saturating_add(spare).min(self.size.2));
-            let mut rows = scan.take(wanted, &self.order);
+            let mut rows = scan.take(wanted, self.order.as_ref());
             while rows.len() < lacking.min(wanted) && scan.sources.iter().any(Source::needs_page) {
                 rounds += 1;
                 if rounds > MAX_ROUNDS {
@@ -213,7 +215,7 @@ impl Listing {
                 if !self.refill(survey, &mut scan).await? {
                     return Ok(None);
                 }
-                rows.extend(scan.take(wanted - rows.len(), &self.order));
+                rows.extend(scan.take(wanted - rows.len(), self.order.as_ref()));
             }
             if rows.is_empty() {
                 return Ok(Some(scan));
@@ -268,12 +270,14 @@ impl Source {
 
 impl Scan {
     /// Up to `most` rows in order. It stops where a source needs its next page, which could hold the next row.
-    fn take(&mut self, most: usize, order: &[(&str, bool)]) -> Vec<Value> {
+    fn take(&mut self, most: usize, order: Option<&Order>) -> Vec<Value> {
         let mut rows = Vec::new();
         while rows.len() < most && !self.sources.iter().any(Source::needs_page) {
             let waiting = self.sources.iter_mut().enumerate().filter(|(_, source)| !source.rows.is_empty());
             let Some((index, source)) = waiting.min_by(|(_, one), (_, other)| {
-                compare(&one.rows[0].1, &other.rows[0].1, order).then(one.taken.cmp(&other.taken))
+                order
+                    .map_or(Ordering::Equal, |order| order(&one.rows[0].1, &other.rows[0].1))
+                    .then(one.taken.cmp(&other.taken))
             }) else {
                 break;
             };
@@ -294,19 +298,6 @@ impl Scan {
         };
         self.sources.iter().enumerate().map(place).collect()
     }
-}
-
-fn compare(one: &Value, other: &Value, order: &[(&str, bool)]) -> Ordering {
-    let by = |(field, descends): &(&str, bool)| {
-        let rank = |row: &Value| match (*field, &row[*field]) {
-            ("mimeType", kind) => (u64::from(!text(kind).ends_with(".folder")), String::new()),
-            ("starred", starred) => (u64::from(*starred != true), String::new()),
-            ("quotaBytesUsed", bytes) => (text(bytes).parse().unwrap_or(0), String::new()),
-            (_, value) => (0, text(value).to_lowercase()),
-        };
-        if *descends { rank(other).cmp(&rank(one)) } else { rank(one).cmp(&rank(other)) }
-    };
-    order.iter().map(by).find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
 }
 
 fn read_token(token: &str) -> Result<(usize, &str), Failure> {

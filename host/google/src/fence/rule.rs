@@ -29,6 +29,8 @@ pub type Step<'a, T> = BoxFuture<'a, Result<T, Refusal>>;
 
 pub struct Fencing {
     pub area: Area,
+    /// The read that finds where an item of the area is. Only the API that owns the area has one.
+    pub lookup: Option<&'static str>,
     /// Each rule with its methods, by their ids less the API's name. A method that is not here is refused.
     pub rules: &'static [(Rule, &'static [&'static str])],
     /// The list, if any, under which no request of the method could pass.
@@ -55,6 +57,7 @@ impl Fencing {
     ) -> Self {
         Self {
             area: Area::Undivided(service),
+            lookup: None,
             rules,
             bars: |_, _| None,
             look_ahead: |_, _| nothing(),

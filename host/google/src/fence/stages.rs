@@ -12,6 +12,7 @@ use super::limits::Fence;
 use super::mask::Mask;
 use super::rule::Rule;
 use super::survey::{Refusal, Survey};
+use crate::apis::APIS;
 use crate::method::Method;
 use crate::reads::object;
 use crate::request::GoogleRequest;
@@ -37,16 +38,12 @@ impl Fence {
 
     /// The reads with which the fence is checked.
     pub fn lookups(&self) -> impl Iterator<Item = &'static Method> {
-        let reads = [
-            (Area::Drive, "drive.files.get"),
-            (Area::Gmail, "gmail.users.threads.get"),
-            (Area::Calendar, "calendar.calendars.get"),
-        ];
-        let is_checked = |area| {
+        let is_checked = move |area| {
             let is_named = self.lists().any(|list| list.items(area).next().is_some());
             is_named || (self.restricts(area) && self.closes(area).is_none() && self.freezes(area).is_none())
         };
-        reads.into_iter().filter(move |(area, _)| is_checked(*area)).filter_map(|(_, id)| Method::find(id))
+        let fences = APIS.iter().map(|api| &api.fence).filter(move |fence| is_checked(fence.area));
+        fences.filter_map(|fence| Method::find(fence.lookup?))
     }
 
     /// Whether the host reads this list in the plugin's place.
@@ -205,7 +202,6 @@ impl Survey<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::apis::APIS;
 
     #[test]
     fn every_method_has_exactly_one_rule_and_every_rule_a_method() {

@@ -14,6 +14,7 @@ use crate::request::GoogleRequest;
 
 pub const FENCE: Fencing = Fencing {
     area: Area::Drive,
+    lookup: None,
     rules: &[
         (
             Rule::Names,

@@ -14,6 +14,7 @@ use crate::request::GoogleRequest;
 
 pub const FENCE: Fencing = Fencing {
     area: Area::Gmail,
+    lookup: Some("gmail.users.threads.get"),
     rules: &[
         (
             Rule::Names,

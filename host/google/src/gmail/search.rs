@@ -43,7 +43,7 @@ pub async fn listing(survey: &Survey<'_>, request: &GoogleRequest) -> Result<Lis
         size: ("maxResults", 100, 500),
         sources: vec![source],
         is_close: true,
-        order: Vec::new(),
+        order: None,
         judge: match key {
             "threads" => |survey, rows| Box::pin(judge_threads(survey, rows)),
             _ => |survey, rows| Box::pin(judge_messages(survey, rows)),

@@ -16,6 +16,7 @@ const CREATE: &str = "slides.presentations.create";
 
 pub const FENCE: Fencing = Fencing {
     area: Area::Drive,
+    lookup: None,
     rules: &[
         (
             Rule::Names,

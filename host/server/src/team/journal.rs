@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use futures_util::future::BoxFuture;
-use gatehouse_auth::{Grant, Held, OAuthClient, Source};
+use gatehouse_auth::{Grant, OAuthClient, Source, Supplied};
 use gatehouse_base::Failure;
 use gatehouse_gateway::journal::{self, Cell};
 use gatehouse_gateway::sqlite::Row;
@@ -35,7 +35,7 @@ impl Store {
     }
 
     /// A user's grant, which saves here any token that Google gives in place of its own.
-    pub(super) fn held(&self, keys: &Keys, user: &User, grant: Grant, remedy: String) -> Held {
+    pub(super) fn supplied(&self, keys: &Keys, user: &User, grant: Grant, remedy: String) -> Supplied {
         let (store, keys, subject) = (self.clone(), keys.clone(), user.subject.clone());
         let save = move |token| -> BoxFuture<'static, _> {
             let (store, subject, sealed) =
@@ -43,7 +43,11 @@ impl Store {
             let failed = |error| Failure::internal(format!("{error:#}"));
             Box::pin(async move { store.replace_token(&subject, &sealed).await.map_err(failed) })
         };
-        Held { email: Some(user.email.clone()), save: Some(Box::new(save)), ..Held::new(grant, remedy) }
+        Supplied {
+            email: Some(user.email.clone()),
+            save: Some(Box::new(save)),
+            ..Supplied::new(grant, remedy)
+        }
     }
 
     /// A user's account outside a server, for listing and undoing their changes.
@@ -62,13 +66,13 @@ impl Store {
         let refresh_token = keys.open_token(&user).context(
             "this storage key is not the one that encrypted the database; use the server's STORAGE_ENCRYPTION_KEY",
         )?;
-        let held = self.held(
+        let supplied = self.supplied(
             &keys,
             &user,
             Grant { client, refresh_token },
             "Have the user sign in again.".to_owned(),
         );
-        let account = gateway.account(Source::Held(Arc::new(held)), gateway.files.clone(), false)?;
+        let account = gateway.account(Source::Supplied(Arc::new(supplied)), gateway.files.clone(), false)?;
         self.keep_journal(&account, &user, &keys);
         Ok(account)
     }

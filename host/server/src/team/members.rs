@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use axum::extract::{Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
-use gatehouse_auth::{Grant, Held, Source};
+use gatehouse_auth::{Grant, Source, Supplied};
 use gatehouse_base::{Secret, lock};
 use gatehouse_gateway::holds::Holds;
 use gatehouse_gateway::{Account, Accounts};
@@ -60,41 +60,46 @@ impl Team {
         let token = || self.keys.open_token(&user).with_context(unreadable);
         let mut members = lock(&self.members);
         // The address chooses the policy, so a new one needs a new endpoint.
-        let known =
-            members.get_mut(&user.subject).filter(|member| member.held.email.as_ref() == Some(&user.email));
+        let known = members
+            .get_mut(&user.subject)
+            .filter(|member| member.supplied.email.as_ref() == Some(&user.email));
         if let Some(member) = known {
             if member.sealed_token != user.sealed_token {
-                member.held.replace(token()?);
+                member.supplied.replace(token()?);
                 member.sealed_token.clone_from(&user.sealed_token);
             }
             member.used = Instant::now();
             return Ok((member.account.clone(), member.endpoint.clone()));
         }
         ensure!(members.len() < MAX_MEMBERS, "this replica has its limit of {MAX_MEMBERS} users");
-        let held = self.held(&user, token()?);
-        let account = self.new_account(&user, held.clone())?;
+        let supplied = self.supplied(&user, token()?);
+        let account = self.new_account(&user, supplied.clone())?;
         let endpoint = self.new_endpoint(&user, account.clone());
         let (sealed_token, used) = (user.sealed_token, Instant::now());
         let member =
-            Member { account: account.clone(), endpoint: endpoint.clone(), held, sealed_token, used };
+            Member { account: account.clone(), endpoint: endpoint.clone(), supplied, sealed_token, used };
         if let Some(replaced) = members.insert(user.subject, member) {
             replaced.endpoint.close();
         }
         Ok((account, endpoint))
     }
 
-    fn held(&self, user: &User, refresh_token: Secret) -> Arc<Held> {
+    fn supplied(&self, user: &User, refresh_token: Secret) -> Arc<Supplied> {
         let (url, grant) =
             (format!("{}{RECONNECT}", self.base), Grant { client: self.google.clone(), refresh_token });
-        let held =
-            self.store.held(&self.keys, user, grant, format!("Have the user open {url} and sign in again."));
-        Arc::new(Held { reconnect_url: Some(url), ..held })
+        let supplied = self.store.supplied(
+            &self.keys,
+            user,
+            grant,
+            format!("Have the user open {url} and sign in again."),
+        );
+        Arc::new(Supplied { reconnect_url: Some(url), ..supplied })
     }
 
-    fn new_account(&self, user: &User, held: Arc<Held>) -> Result<Arc<Account>> {
+    fn new_account(&self, user: &User, supplied: Arc<Supplied>) -> Result<Arc<Account>> {
         let gateway = &self.gateway;
         let files = Arc::new(gateway.files.for_member(&user.subject));
-        let mut account = gateway.account(Source::Held(held), files, false)?;
+        let mut account = gateway.account(Source::Supplied(supplied), files, false)?;
         let holds = UsersHolds {
             database: self.store.database.clone(),
             keys: self.keys.clone(),

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use gatehouse_auth::{Held, OAuthClient};
+use gatehouse_auth::{OAuthClient, Supplied};
 use gatehouse_gateway::{Account, Gateway};
 use gatehouse_google::Scopes;
 
@@ -66,7 +66,7 @@ pub struct Team {
 pub struct Member {
     pub account: Arc<Account>,
     pub endpoint: Arc<Endpoint>,
-    pub held: Arc<Held>,
+    pub supplied: Arc<Supplied>,
     /// As the database had it. It changes with a sign-in on any replica.
     pub sealed_token: String,
     pub used: Instant,
