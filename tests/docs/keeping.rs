@@ -68,12 +68,12 @@ fn footnotes_are_written_as_footnotes_or_the_failure_says_so() {
 #[test]
 fn writing_a_reading_back_leaves_the_header_where_it_is() {
     let mut desk = Desk::holding("Body");
-    desk.call("set_header_footer", json!({"part": "header", "text": "Draft"})).ok();
+    desk.call("set_header_footer", json!({"part": "header", "text": "Draft <2>"})).ok();
     let text = desk.markdown();
-    let outcome = desk.call("write", json!({"text": text, "markdown": true, "replace": true}));
-    assert!(outcome.stderr().contains("docs_set_header_footer"));
+    desk.write_markdown(&text);
+    assert_eq!(desk.markdown(), text);
     let text = desk.plain();
-    assert_eq!(text, "[header: Draft]\nBody\n");
+    assert_eq!(text, "[header: Draft <2>]\nBody\n");
     desk.call("write", json!({"text": text, "replace": true})).fails(2, "copy the header into the body");
 }
 

@@ -51,7 +51,10 @@ pub fn margin_comments(tab: &Tab) -> Vec<String> {
 
 /// A write fills only the body, so it must not be given a header or footer but the `existing` ones.
 pub fn check_margins(content: &Content, existing: &[String]) -> Result<()> {
-    match content.margins.iter().find(|comment| !existing.contains(comment)) {
+    // Converting Markdown escapes each `<` that starts no tag, also within a comment.
+    let escaped = |comment: &String| comment.replace('<', "&lt;");
+    let existing: Vec<_> = existing.iter().map(escaped).collect();
+    match content.margins.iter().find(|comment| !existing.contains(&escaped(comment))) {
         Some(comment) => {
             Err(Error::usage("nothing was written, because the body cannot hold this header or footer")
                 .quoting(comment)
