@@ -200,7 +200,9 @@ fn the_recipient_limit_stops_a_write_that_another_person_would_see() {
     let rig = Rig::new();
     let rule = json!({"role": "reader", "scope": {"type": "user", "value": "ann@example.com"}});
     rig.google.call("calendar.acl.insert", json!({"calendarId": "primary"}), rule).unwrap();
-    let report = rig.run(&["selftest", "--all", "--services=calendar", "--account=ann@example.com"]).ok();
+    let mislabelled = rig.run(&["selftest", "--all", "--account=ann@example.com"]);
+    assert!(mislabelled.code == 1 && mislabelled.stdout.starts_with("sign-in differs: --account"));
+    let report = rig.run(&["selftest", "--all", "--services=calendar"]).ok();
     assert!(lines(&report)["calendar_create_status_event"].starts_with("skipped: "), "{report}");
     for write in rig.google.writes() {
         assert!(write.param("calendarId") != Some("primary") && !write.body.to_string().contains("ann@"));

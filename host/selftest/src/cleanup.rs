@@ -107,11 +107,14 @@ impl Cleaner {
     }
 
     /// Goes newest first, so that a folder is empty when its turn comes. It is safe to repeat.
-    pub async fn sweep(&self, record: &Record, is_this_run: bool) -> Swept {
+    pub async fn sweep(&self, record: &mut Record, is_this_run: bool) -> Swept {
         let (mut swept, mut gone) = (Swept::default(), HashSet::new());
-        for item in record.items.iter().rev() {
+        for index in (0..record.items.len()).rev() {
+            let item = &record.items[index];
             let (list, why) = match self.remove(item, record, &gone, is_this_run).await {
                 Ok(Fate::Gone(id)) => {
+                    // A later run then has no need to search for its title.
+                    record.items[index].id = Some(id.clone());
                     gone.insert(id);
                     continue;
                 }

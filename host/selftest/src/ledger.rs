@@ -90,6 +90,9 @@ impl Ledger {
     /// Removes the local files, and with `is_settled` the record too.
     pub fn end(self, is_settled: bool) {
         _ = fs::remove_dir_all(self.scratch());
+        if !is_settled {
+            _ = self.save();
+        }
         drop(self.lock);
         if is_settled {
             _ = fs::remove_dir_all(&self.directory);

@@ -117,6 +117,11 @@ async fn sign_in(gateway: &Gateway, account: &Account, level: Level) -> Result<S
     if level != Level::All {
         return Ok(address.unwrap_or_else(|| account.credentials.key()));
     }
+    // The recipient limit takes the label for the account itself, and so would let that address be reached.
+    let label = account.credentials.address().map(|label| label.to_lowercase());
+    if label.zip(address.as_ref()).is_some_and(|(label, own)| label.contains('@') && label != *own) {
+        return Err(("--account is not the account that the credentials belong to".to_owned(), false));
+    }
     // Without every scope, it might make what it cannot remove.
     let missing = account.missing_scopes(&gateway.catalog);
     if !missing.is_empty() {
@@ -136,8 +141,8 @@ fn confine(account: &Account, address: &str, ledger: &Ledger) -> Result<[Arc<Acc
     Ok([account.confined(&Guards::of_flags(&flags)?, files, &scratch), unfenced].map(Arc::new))
 }
 
-async fn clean(cleaner: &Cleaner, ledger: Ledger, is_this_run: bool, report: &mut Report) {
-    let swept = cleaner.sweep(&ledger.record, is_this_run).await;
+async fn clean(cleaner: &Cleaner, mut ledger: Ledger, is_this_run: bool, report: &mut Report) {
+    let swept = cleaner.sweep(&mut ledger.record, is_this_run).await;
     for problem in swept.problems {
         report.add("cleanup", Outcome::Failed, &problem);
     }

@@ -86,6 +86,7 @@ impl Steps<'_> {
         let (began, checks) = (Timestamp::now(), memory.written.clone().filter(|_| step.is("then")));
         let (outcome, cause) = match &step.excuse {
             Some(excuse) if step.is("skip") => skipped(excuse),
+            _ if self.cleaner.usable(&step.tool).await.is_none() => skipped(NOT_ALLOWED),
             _ if step.is("then") && checks.is_none() => skipped("the write before it did not work"),
             _ => self.attempt(step, memory).await?,
         };
