@@ -164,7 +164,7 @@ fn the_self_test_tries_every_built_in_service() {
     for name in names {
         assert!(
             tools.iter().any(|tool| tool.starts_with(&name)),
-            "{name} needs steps in its API's selftest.rs"
+            "{name} needs steps in its API's selftest.txt"
         );
     }
 }
