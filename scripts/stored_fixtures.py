@@ -220,7 +220,7 @@ def vault(desk: Desk) -> None:
 interface tools {{
     use gatehouse:plugin/types@{found("package gatehouse:plugin@(.*);", host_wit)}.{{reply, failure}};
     /// Read a page.
-    /// @web GET http://api.example/v1/*
+    /// @web GET http://127.0.0.1:28417/v1/*
     send: func() -> result<reply, failure>;
 }}
 world plugin {{ export tools; }}""")
@@ -231,7 +231,7 @@ world plugin {{ export tools; }}""")
     desk.run("plugin keygen author")
     desk.run("plugin sign probe.wasm --key author.key")
     desk.run("plugin install probe.wasm --key author.pub --yes")
-    desk.run("plugin secret probe http://api.example --header X-Key", "made-up-api-key\n")
+    desk.run("plugin secret probe http://127.0.0.1:28417 --header X-Key", "made-up-api-key\n")
     desk.keep("data/auth/sign-ins.json", "data/plugins/trust.json", "author.*")
 
 

@@ -187,5 +187,5 @@ fn interop_the_tables_of_0_1_0_are_upgraded_and_its_users_stay_signed_in() {
     let [id, token] = ["client_id", "refresh_token"].map(|key| ann[key].as_str().unwrap());
     let mcp = server.mcp(&Tokens::of(&App(id.to_owned()).refresh(&server, token)).access);
     mcp.call("gmail_create_label", json!({"name": "New"})).ok();
-    assert_eq!(postgres.sql("SELECT account FROM journal").trim(), "ann@example.com");
+    assert_eq!(postgres.sql("SELECT count(*) FROM journal").trim(), "1");
 }

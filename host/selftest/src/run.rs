@@ -56,8 +56,9 @@ pub async fn run(
         for earlier in Ledger::abandoned(state, &address) {
             match earlier {
                 Ok(earlier) => clean(&cleaner, earlier, false, &mut report).await,
-                Err(_) => {
-                    report.add("cleanup", Outcome::Failed, "the record of an earlier run cannot be read")
+                Err(error) => {
+                    let problem = format!("the record of an earlier run cannot be read: {error}");
+                    report.add("cleanup", Outcome::Failed, problem.as_str())
                 }
             }
         }

@@ -25,7 +25,7 @@ fn refused(path: &Path, run: impl FnOnce() -> Finished) -> Finished {
 #[test]
 fn a_later_json_file_stops_what_needs_it() {
     const WRITE: &str = r#"--allow-write call drive_create_folder {"name":"New"}"#;
-    let (nobody, me) = (packer::digest(b""), packer::digest(b"me@example.com"));
+    let nobody = packer::digest(b"");
     for (file, line) in [
         ("config/config.json".to_owned(), WRITE.to_owned()),
         ("data/auth/sign-ins.json".into(), "auth alias set work me@example.com".into()),
@@ -33,7 +33,7 @@ fn a_later_json_file_stops_what_needs_it() {
         (format!("state/budgets/{nobody}.json"), format!("--budget write=9/day {WRITE}")),
         (format!("state/item-budgets/{nobody}.json"), format!("--item-budget write=9/day {WRITE}")),
         (
-            format!("state/created/{me}.jsonl"),
+            format!("state/created/{nobody}.jsonl"),
             r#"--allow-write --write-within created call drive_trash_file {"file_id":"demo-meeting-notes"}"#
                 .into(),
         ),
@@ -56,6 +56,13 @@ fn a_later_record_among_others_is_reported_and_kept() {
     let (record, is_public) = state::open_link(&rig, 2);
     refused(&record, || rig.run(&["call", "drive_list_drives"])).ok();
     assert!(is_public());
+}
+
+#[test]
+fn a_later_selftest_record_is_reported_and_kept() {
+    let (rig, account) = (Rig::demo(), packer::digest(b"me@example.com"));
+    let path = rig.write(&format!("gatehouse/state/selftest/{}/run/made.json", &account[..16]), r#"{"version": 2}"#);
+    refused(&path, || rig.run(&["selftest", "--write", "--services=drive"]));
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Config, sign-ins, the vault and the trust store of release 0.1.0.
 
-use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::{fs, thread};
 
 use gatehouse_harness::packer::WebRule;
-use gatehouse_harness::{Finished, Host, Page, Rig, Site, json, plugins};
+use gatehouse_harness::{Finished, Host, Rig, Value, json, plugins, wait_until};
 
 use super::fixture::Fixture;
 use super::{ANN, BO, host};
@@ -85,7 +87,8 @@ fn config_show_tells_the_stored_account_and_client_without_the_password() {
 
 #[test]
 fn the_vault_gives_a_plugin_its_api_key_and_the_authors_key_still_signs() {
-    const ORIGIN: &str = "http://api.example";
+    // The origin is part of what is sealed, so its port is fixed. It is below those that systems hand out.
+    const ORIGIN: &str = "http://127.0.0.1:28417";
     let (rig, fixture) = (Rig::new(), Fixture("0.1.0/vault"));
     fixture.place(&rig, "sign-ins.json", "gatehouse/data/auth");
     fixture.place(&rig, "trust.json", "gatehouse/data/plugins");
@@ -97,13 +100,21 @@ fn the_vault_gives_a_plugin_its_api_key_and_the_authors_key_still_signs() {
         Finished::of(&mut host(&rig, &format!("plugin {line}"))).ok();
     }
 
-    // The origin is part of what is sealed, so a proxy on loopback answers in its place.
-    let proxy = Site::start(|_| Page::Body(200, "{}".into()));
+    let mut listener = None;
+    wait_until(|| {
+        listener = TcpListener::bind(&ORIGIN["http://".len()..]).ok();
+        listener.is_some()
+    });
+    let site = thread::spawn(move || {
+        let (mut stream, _) = listener.unwrap().accept().unwrap();
+        let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+        let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+        stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}").unwrap();
+        head
+    });
     let mut command = host(&rig, &format!("--access-token none --allow-origin {ORIGIN}"));
-    Host::start(command.env("GATEHOUSE_PROXY", &proxy.url))
-        .probe(&json!({"url": format!("{ORIGIN}/v1/a")}))
-        .ok();
-    assert_eq!(proxy.visits()[0].headers["x-key"], "made-up-api-key");
+    Host::start(&mut command).probe(&json!({"url": format!("{ORIGIN}/v1/a")})).ok();
+    assert!(site.join().unwrap().contains(&"x-key: made-up-api-key".to_owned()));
 }
 
 #[test]
@@ -123,6 +134,6 @@ fn what_was_revoked_stays_revoked_and_a_pinned_key_stays_pinned() {
     plugin("revoke --undo --file tasks.wasm").ok();
     install().ok();
     plugin("trust notes --key revoked.pub").fails(2, "pinned to another key");
-    let now: gatehouse_harness::Value = serde_json::from_slice(&fs::read(store).unwrap()).unwrap();
+    let now: Value = serde_json::from_slice(&fs::read(store).unwrap()).unwrap();
     assert_eq!(now["plugins"]["notes"], fixture.json("trust.json")["plugins"]["notes"]);
 }

@@ -33,7 +33,7 @@ fn users_clients_and_tokens_of_each_release_still_work() {
             // The write is journalled, in a table that 0.1.0 lacked.
             mcp.call("gmail_create_label", json!({"name": "New"})).ok();
             let changes = Finished::of(&mut fixture.team(&rig, &format!("changes --user {email}"))).ok();
-            assert!(changes.contains("gmail_create_label"), "{changes}");
+            assert!(changes.contains("made the label 'New'"), "{changes}");
         }
         refresh(&server, &apps["revoked"]).is(400, "revoked");
         apps["bo"]["client_secret"] = "wrong".into();
