@@ -61,7 +61,8 @@ fn a_later_record_among_others_is_reported_and_kept() {
 #[test]
 fn a_later_selftest_record_is_reported_and_kept() {
     let (rig, account) = (Rig::demo(), packer::digest(b"me@example.com"));
-    let path = rig.write(&format!("gatehouse/state/selftest/{}/run/made.json", &account[..16]), r#"{"version": 2}"#);
+    let path =
+        rig.write(&format!("gatehouse/state/selftest/{}/run/made.json", &account[..16]), r#"{"version": 2}"#);
     refused(&path, || rig.run(&["selftest", "--write", "--services=drive"]));
 }
 
