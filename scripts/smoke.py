@@ -23,7 +23,12 @@ CONTENT = "line\r\nZoë\n\x1a".encode() + bytes(range(256))
 
 def run(*arguments: str, code: int = 0) -> str:
     done = subprocess.run(
-        [*PROGRAM, *arguments], stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", timeout=900
+        [*PROGRAM, *arguments],
+        check=False,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=900,
     )
     assert done.returncode == code, f"{arguments} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
     return done.stdout

@@ -183,3 +183,13 @@ fn deleting_a_comment_needs_its_gate() {
         "{outcome:?}"
     );
 }
+
+#[test]
+fn a_batch_is_refused_if_google_would_drop_one_of_its_characters() {
+    let desk = Desk::new();
+    let mut host = desk.rig.start(&["--allow-write"]);
+    let insert = |text: &str| json!({"document_id": desk.id, "requests": [{"insertText": {"text": text, "location": {"index": 1}}}]});
+    host.call("docs_batch_update", insert("Done \u{f0fc}")).fails(2, "U+F0FC");
+    assert!(desk.rig.google.writes().is_empty());
+    host.call("docs_batch_update", insert("Done\r\n")).ok();
+}

@@ -131,7 +131,7 @@ fn refill(deck: &Deck, number: u32, content: &Content) -> Result<Reply> {
     let old = Content::of(slide);
     check_images(content, &old.blocks)?;
     losses::check_characters(content, &old)?;
-    losses::check_merged_cells(content, slide)?;
+    losses::check_resized_tables(content, slide)?;
     let mut batch = Batch::new(&deck.json);
     batch.fill(slide, content, number as usize);
     if let Some(notes) = &content.notes {

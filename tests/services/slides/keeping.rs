@@ -93,3 +93,21 @@ fn a_table_that_gains_a_row_keeps_its_colours_and_is_refused_if_it_has_merged_ce
     });
     desk.call("replace", json!({"slide": 1, "text": "| a | b |\n|-|-|\n| c | d |"})).fails(2, "merged cells");
 }
+
+#[test]
+fn a_table_with_borders_of_its_own_is_not_resized() {
+    let border = |weight: u32| {
+        let grey = json!({"red": 0.61960787, "green": 0.61960787, "blue": 0.61960787});
+        json!([{"tableBorderCells": [{"location": {}, "tableBorderProperties": {
+            "tableBorderFill": {"solidFill": {"color": {"rgbColor": grey}, "alpha": 1}},
+            "weight": {"magnitude": weight, "unit": "EMU"},
+            "dashStyle": "SOLID",
+        }}]}])
+    };
+    let mut desk = Desk::with("| a | b |\n|-|-|\n| c | d |");
+    let longer = json!({"slide": 1, "text": "| a | b |\n|-|-|\n| x | y |\n| c | d |"});
+    desk.alter(|deck| deck.slides[0]["pageElements"][1]["table"]["verticalBorderRows"] = border(38100));
+    desk.call("replace", longer.clone()).fails(2, "borders");
+    desk.alter(|deck| deck.slides[0]["pageElements"][1]["table"]["verticalBorderRows"] = border(9525));
+    desk.call("replace", longer).ok();
+}

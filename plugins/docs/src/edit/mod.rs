@@ -9,7 +9,8 @@ pub mod table;
 pub mod text;
 pub mod theme;
 
-use gatehouse_sdk::{Error, Result, Value, args};
+use gatehouse_sdk::{Error, Result, Value, args, value};
+use gatehouse_text::characters;
 
 use crate::api::Target;
 use crate::batch;
@@ -17,6 +18,11 @@ use crate::model::BODY;
 use crate::tools::BatchUpdateArgs;
 
 pub fn batch_update(args: BatchUpdateArgs) -> Result<Value> {
+    for request in args.requests.iter().flat_map(|request| serde_json::from_str::<Value>(request)) {
+        for new in [&request["insertText"]["text"], &request["replaceAllText"]["replaceText"]] {
+            characters::check(&value::text(new).replace("\r\n", "\n"))?;
+        }
+    }
     let body = batch::body(&args.requests.join(","), args.write_control.as_deref());
     let answer = Target::new(&args.document_id, &None).send(body)?;
     if answer["commentUpdateState"] == "ALL_FAILED_UNKNOWN_REASON" {
