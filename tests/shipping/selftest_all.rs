@@ -136,6 +136,7 @@ fn the_demo_needs_no_other_flag() {
     let report = finished.json();
     let ok = report["steps"].as_array().unwrap().iter().filter(|step| step["outcome"] == "ok");
     assert!(finished.code == 0 && report["passed"] == true && ok.count() > 130, "{finished:#?}");
+    assert!(finished.stderr.contains("Trying the tools of Gatehouse itself"), "{finished:#?}");
 }
 
 #[test]
@@ -170,6 +171,24 @@ fn a_wrong_answer_is_a_difference_and_nothing_personal_is_printed() {
 }
 
 #[test]
+fn an_id_that_cannot_be_checked_is_never_used() {
+    for (check, said) in
+        [(Fault::status(400, "odd", "Odd"), "cannot be read"), (Fault::json(json!({})), "does not give")]
+    {
+        let rig = Rig::demo();
+        let theirs = json!({"tasklist": "@default"});
+        let theirs = rig.google.call("tasks.tasks.insert", theirs, json!({"title": "Pay the rent"})).unwrap();
+        let before = contents(&rig);
+        rig.google.inject(Fault::json(theirs).on("tasks.tasks.insert"));
+        rig.google.inject(check.on("tasks.tasks.get"));
+        let finished = rig.run(&["selftest", "--all", "--with=tasks", "--services=tasks"]);
+        assert_eq!(differing(&finished), ["tasks_add"], "{finished:#?}");
+        assert!(finished.stdout.contains(said), "{finished:#?}");
+        assert_eq!(contents(&rig), before);
+    }
+}
+
+#[test]
 fn a_write_or_an_undo_that_google_only_claims_to_have_done_is_a_difference() {
     let rig = Rig::new();
     let merges = |request: &Request| request.body.to_string().contains("mergeCells");
@@ -190,6 +209,11 @@ fn a_search_that_lags_and_a_spent_quota_are_waited_out() {
     rig.google.inject(Fault::json(json!({"files": []})).on("drive.files.list").when(searches).times(2));
     rig.google
         .inject(Fault::status(429, "rateLimitExceeded", "Quota").on("docs.documents.batchUpdate").skip(3));
+    rig.google.inject(
+        Fault::status(404, "notFound", "Not yet")
+            .on("drive.files.get")
+            .when(|request: &Request| request.param("fields").is_none()),
+    );
     let report = rig.run(&["selftest", "--all", "--services=drive,docs"]).ok();
     assert_eq!(lines(&report)["drive_search"], "ok");
     assert_eq!(rig.google.requests().iter().filter(|request| searches(request)).count(), 3);

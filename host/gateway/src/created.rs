@@ -61,7 +61,7 @@ impl Created {
             bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Line>(line).ok())
         {
             if line.version != VERSION {
-                return Err(io::Error::other("it needs a newer Gatehouse; upgrade the host"));
+                return Err(io::Error::other("it needs a newer Gatehouse; upgrade it"));
             }
             Arc::make_mut(&mut known.made).extend(line.made);
         }

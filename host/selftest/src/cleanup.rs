@@ -99,11 +99,10 @@ impl Cleaner {
         Some(Item { kind, title, time: Timestamp::now().as_second(), place, id: None })
     }
 
-    /// Whether `id`, which a tool gave for a new item, belongs to something that this run did not make.
-    pub async fn is_foreign(&self, item: &Item, id: &str, mark: &str) -> bool {
+    /// Whether Google shows the run's `mark` on the item with this `id`, which a tool gave for a new one.
+    pub async fn is_marked(&self, item: &Item, id: &str, mark: &str) -> Result<bool, Failure> {
         let kind = &self.kinds[&item.kind];
-        let stored = self.send(kind, &kind.get, &variables(item, id)).await.map(|stored| stored.to_string());
-        stored.is_ok_and(|stored| stored.contains(id) && !stored.contains(mark))
+        Ok(self.send(kind, &kind.get, &variables(item, id)).await?.to_string().contains(mark))
     }
 
     /// Goes newest first, so that a folder is empty when its turn comes. It is safe to repeat.
@@ -169,6 +168,7 @@ impl Cleaner {
             Ok(stored) if kind.gone.as_ref().is_some_and(|it| matches(it, &stored)) => {
                 return Ok(Fate::Gone(id));
             }
+            // This run saw its mark on the item before it put the id on record.
             _ if is_this_run && item.id.is_some() => {}
             Ok(stored) if stored.to_string().contains(&record.mark) => {}
             Ok(_) => return Ok(Fate::NotOurs),
@@ -239,6 +239,6 @@ fn variables(item: &Item, id: &str) -> Variables {
         .into()
 }
 
-fn is_missing(failure: &Failure) -> bool {
+pub fn is_missing(failure: &Failure) -> bool {
     failure.exit == Exit::NotFound || failure.http_status == Some(410)
 }

@@ -83,7 +83,7 @@ pub async fn run(
         {
             let list: Vec<_> = sections.iter().flat_map(|section| script::steps(text, section)).collect();
             if !list.is_empty() && !stopping.is_cancelled() {
-                announce(service);
+                announce(if service == "host" { "Gatehouse itself" } else { service });
                 steps.run(service, list).await.context("cannot write in the state directory")?;
             }
         }

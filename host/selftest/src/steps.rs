@@ -15,7 +15,7 @@ use tokio::sync::mpsc;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::cleanup::{CLIENT, Cleaner};
+use crate::cleanup::{CLIENT, Cleaner, is_missing};
 use crate::ledger::Ledger;
 use crate::pattern::{Comparison, compare};
 use crate::report::{Outcome, Report, codes, codes_of};
@@ -154,8 +154,11 @@ impl Steps<'_> {
         if !error.is_null() && (expected["error"].is_null() || !differences.is_empty()) {
             return Ok(self.judge(step, error));
         }
-        if step.makes().is_some() && !self.claim(&mut captures).await? {
-            differences.push("the result does not give the new item's id".to_owned());
+        if step.makes().is_some()
+            && let Some(difference) = self.claim(&mut captures).await?
+        {
+            captures.clear();
+            differences.push(difference);
         }
         memory.variables.extend(captures);
         Ok(match differences.is_empty() || step.is("may") {
@@ -175,21 +178,33 @@ impl Steps<'_> {
         }
     }
 
-    /// Puts the new item's id on record. A wrong id must not lead later steps to something of the user's.
-    async fn claim(&mut self, captures: &mut Vec<(String, Value)>) -> Result<bool> {
-        let Some(ledger) = self.ledger.as_mut() else { return Ok(false) };
-        if let (Some(item), Some((name, Value::String(id)))) =
-            (ledger.record.items.last_mut(), captures.first())
-            && !id.is_empty()
-            && !self.cleaner.is_foreign(item, id, &ledger.record.mark).await
-        {
-            item.id = Some(id.clone());
-            captures.push((format!("{name}_title"), item.title.clone().into()));
-            ledger.save()?;
-            return Ok(true);
+    /// Puts the new item's id on record, or says why not. A wrong id must not lead later steps to something of the
+    /// user's, so one that cannot be checked is not used. The cleanup then finds the item by its title.
+    async fn claim(&mut self, captures: &mut Vec<(String, Value)>) -> Result<Option<String>> {
+        let no_id = Some("the result does not give the new item's id".to_owned());
+        let Some(ledger) = self.ledger.as_mut() else { return Ok(no_id) };
+        let (item, name, id) = match (ledger.record.items.last_mut(), captures.first()) {
+            (Some(item), Some((name, Value::String(id)))) if !id.is_empty() => (item, name, id),
+            _ => return Ok(no_id),
+        };
+        // A new item can take a few seconds to be found by its id.
+        let mut waits = WAITS[..4].iter();
+        loop {
+            match (self.cleaner.is_marked(item, id, &ledger.record.mark).await, waits.next()) {
+                (Ok(true), _) => break,
+                (Ok(false), _) => return Ok(no_id),
+                (Err(failure), Some(wait)) if is_missing(&failure) => {
+                    sleep(Duration::from_millis(*wait)).await
+                }
+                (Err(failure), _) => {
+                    return Ok(Some(format!("the new item cannot be read ({})", codes_of(&failure))));
+                }
+            }
         }
-        captures.clear();
-        Ok(false)
+        item.id = Some(id.clone());
+        captures.push((format!("{name}_title"), item.title.clone().into()));
+        ledger.save()?;
+        Ok(None)
     }
 
     /// The result without its markers, and with the number of its images.
