@@ -4,8 +4,10 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::{fs, thread};
 
+use base64::prelude::*;
+use gatehouse_auth::SealingKey;
 use gatehouse_harness::packer::WebRule;
-use gatehouse_harness::{Finished, Host, Rig, Value, json, plugins, wait_until};
+use gatehouse_harness::{Finished, Host, Rig, Value, json, plugins};
 
 use super::fixture::Fixture;
 use super::{ANN, BO, host};
@@ -87,33 +89,39 @@ fn config_show_tells_the_stored_account_and_client_without_the_password() {
 
 #[test]
 fn the_vault_gives_a_plugin_its_api_key_and_the_authors_key_still_signs() {
-    // The origin is part of what is sealed, so its port is fixed. It is below those that systems hand out.
-    const ORIGIN: &str = "http://127.0.0.1:28417";
     let (rig, fixture) = (Rig::new(), Fixture("0.1.0/vault"));
-    fixture.place(&rig, "sign-ins.json", "gatehouse/data/auth");
-    fixture.place(&rig, "trust.json", "gatehouse/data/plugins");
+    // The fixture's port may be busy. Its origin is part of what is sealed, so the key is sealed again for a free one.
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (stored, origin) = ("http://127.0.0.1:28417", format!("http://{}", listener.local_addr().unwrap()));
+    let owner = |origin: &str| format!("plugin:probe:{origin}");
+    let mut index = fixture.json("sign-ins.json");
+    let secret = &mut index["secrets"][owner(stored)];
+    let [salt, sealed] =
+        ["salt", "sealed"].map(|it| BASE64_STANDARD.decode(secret[it].as_str().unwrap()).unwrap());
+    let key = SealingKey::from_password("fixture", &salt.try_into().unwrap());
+    let plain =
+        String::from_utf8(key.open(&owner(stored), &sealed).unwrap()).unwrap().replace(stored, &origin);
+    secret["sealed"] = BASE64_STANDARD.encode(key.seal(&owner(&origin), plain.as_bytes())).into();
+    for (path, json) in [("auth/sign-ins.json", index), ("plugins/trust.json", fixture.json("trust.json"))] {
+        rig.write(&format!("gatehouse/data/{path}"), json.to_string().replace(stored, &origin));
+    }
     fixture.place(&rig, "author.key", "cwd");
     fixture.place(&rig, "author.pub", "cwd");
-    let rule = WebRule { method: "GET".into(), url: format!("{ORIGIN}/v1/*") };
+    let rule = WebRule { method: "GET".into(), url: format!("{origin}/v1/*") };
     rig.write("cwd/probe.wasm", plugins::probe_sending(|tool| tool.web = vec![rule]));
     for line in ["sign probe.wasm --key author.key", "install probe.wasm --key author.pub --yes"] {
         Finished::of(&mut host(&rig, &format!("plugin {line}"))).ok();
     }
 
-    let mut listener = None;
-    wait_until(|| {
-        listener = TcpListener::bind(&ORIGIN["http://".len()..]).ok();
-        listener.is_some()
-    });
     let site = thread::spawn(move || {
-        let (mut stream, _) = listener.unwrap().accept().unwrap();
+        let (mut stream, _) = listener.accept().unwrap();
         let lines = BufReader::new(&stream).lines().map(Result::unwrap);
         let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
         stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}").unwrap();
         head
     });
-    let mut command = host(&rig, &format!("--access-token none --allow-origin {ORIGIN}"));
-    Host::start(&mut command).probe(&json!({"url": format!("{ORIGIN}/v1/a")})).ok();
+    let mut command = host(&rig, &format!("--access-token none --allow-origin {origin}"));
+    Host::start(&mut command).probe(&json!({"url": format!("{origin}/v1/a")})).ok();
     assert!(site.join().unwrap().contains(&"x-key: made-up-api-key".to_owned()));
 }
 
