@@ -33,6 +33,8 @@ jobs:
         run: grep -F "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: rustup update stable && rustup target add wasm32-unknown-unknown
       - run: python scripts/package.py
+      - name: Do a new user's first jobs with the program
+        run: python scripts/smoke.py target/release/host${{ runner.os == 'Windows' && '.exe' || '' }}
       - name: Run the self-test from the wheel
         run: |
           python -m pip install dist/*.whl
