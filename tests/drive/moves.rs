@@ -33,6 +33,11 @@ impl Synced {
         self.desk.drive(|drive| drive.files.iter().find(|file| file.name == name).unwrap().id.clone())
     }
 
+    fn share(&self, name: &str) {
+        let grant = json!({"type": "user", "role": "reader", "emailAddress": "ann@example.org"});
+        self.desk.google().call("drive.permissions.create", json!({"fileId": self.id(name)}), grant).unwrap();
+    }
+
     fn rename(&self, from: &str, to: &str) {
         fs::create_dir_all(self.desk.local(to).parent().unwrap()).unwrap();
         fs::rename(self.desk.local(from), self.desk.local(to)).unwrap();
@@ -136,4 +141,47 @@ fn a_copy_or_a_download_alone_moves_nothing() {
     it.desk.google().clear_log();
     it.sync(json!({"direction": "download"}));
     assert!(it.desk.google().writes().is_empty());
+}
+
+#[test]
+fn a_move_into_a_shared_folder_takes_along_nothing_that_only_drive_has() {
+    let mut it = Synced::new(&["plain/s/a", "private/b", "private/c", "team/d", "e"]);
+    let (plain, private, moved) = (it.id("plain"), it.id("private"), it.id("b"));
+    it.share("team");
+    it.desk.doc(&it.top, "Plan", "Words");
+    it.sync(json!({"format": "md"}));
+    it.desk.text(&private, ".env", "secret");
+    it.desk.rewrite(&it.id("e"), "theirs", THEN);
+    let stay = ["private", "c", ".env", "Plan", "e"].map(|name| it.id(name));
+    let parents = |it: &Synced| stay.each_ref().map(|id| it.desk.file(id).parent);
+    let before = parents(&it);
+    for name in ["plain", "private", "Plan.md", "e"] {
+        it.rename(name, &format!("team/{name}"));
+    }
+    fs::remove_file(it.desk.local("team/private/c")).unwrap();
+    assert_eq!(names(&it.sync(json!({"format": "md"}))["renamed"]), ["team/plain", "team/private/b"]);
+    assert_eq!(parents(&it), before);
+    assert_eq!(it.desk.file(&plain).parent, Some(it.id("team")));
+    assert_ne!(it.desk.file(&moved).parent, Some(private));
+}
+
+#[test]
+fn a_shared_folder_does_not_follow_its_files_to_where_others_lie() {
+    let mut it = Synced::new(&["team/a", "club/b", "own/c"]);
+    let team = it.id("team");
+    it.share("team");
+    it.share("club");
+    for (from, to) in [("team", "mine"), ("club", "society"), ("own", "ours")] {
+        it.rename(from, to);
+    }
+    it.desk.write("mine/diary", "secret", THEN);
+    it.desk.write("ours/d", "new", THEN);
+    let report = it.sync(json!({}));
+    assert_eq!(names(&report["failed"]), ["mine"]);
+    assert_eq!(names(&report["renamed"]), ["ours", "society"]);
+    assert_eq!(it.desk.remote_tree(&team), ["a=team/a"]);
+    fs::create_dir(it.desk.local("team")).unwrap();
+    it.sync(json!({}));
+    it.assert_both(&["mine/a=team/a", "mine/diary=secret", "ours/c=own/c", "ours/d=new", "society/b=club/b"]);
+    assert!(it.desk.remote_tree(&team).is_empty());
 }

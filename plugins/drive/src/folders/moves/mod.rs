@@ -2,6 +2,7 @@
 //!
 //! A move changes no content. Where one cannot be followed, the walk copies each side's file to the other.
 
+mod exposure;
 mod survey;
 mod tree;
 
@@ -10,6 +11,7 @@ use std::collections::BTreeSet;
 use gatehouse_sdk::files::Folder;
 use gatehouse_sdk::{Class, Error, Result, json};
 
+use self::exposure::{Arrived, has_more_readers};
 use self::survey::{Survey, split};
 use self::tree::{Listing, Tree};
 use super::copier::Copier;
@@ -48,7 +50,7 @@ struct Mover<'a, 'c> {
 #[derive(PartialEq)]
 enum Fate {
     Followed,
-    /// Drive has changed so that it no longer fits.
+    /// Drive has changed so that it no longer fits, or it would share more than the local files.
     Dropped,
     Unsettled,
 }
@@ -69,7 +71,7 @@ pub(super) fn follow(top: &Folder, top_id: &str, copier: &mut Copier) -> Moves {
     while !mover.must_stop()
         && let Some((from, to)) = survey.next_folder(&mover.copier.record)
     {
-        match mover.follow(&from, &to, None) {
+        match mover.follow(&from, &to, None, &survey.arrived(&from, &to)) {
             Fate::Followed => survey.folder_moved(&from, &to),
             Fate::Unsettled => survey.set_aside(&from, &to),
             Fate::Dropped => {}
@@ -79,7 +81,7 @@ pub(super) fn follow(top: &Folder, top_id: &str, copier: &mut Copier) -> Moves {
         if mover.must_stop() {
             break;
         }
-        mover.follow(from, to, Some(id));
+        mover.follow(from, to, Some(id), &survey.arrived(from, to));
     }
     mover.moves
 }
@@ -90,7 +92,7 @@ impl Mover<'_, '_> {
     }
 
     /// `id` is that of a file. A folder is found by its path.
-    fn follow(&mut self, from: &str, to: &str, id: Option<&str>) -> Fate {
+    fn follow(&mut self, from: &str, to: &str, id: Option<&str>, arrived: &Arrived) -> Fate {
         let moved = match self.allowance.is_spent() {
             true if self.has_moved => {
                 self.moves.is_cut_short = true;
@@ -98,7 +100,7 @@ impl Mover<'_, '_> {
             }
             // The walk must still run, or repeating the call would never come to an end.
             true => Err(Error::new(Class::Retryable, "the call had no time left")),
-            false => self.move_in_drive(from, to, id),
+            false => self.move_in_drive(from, to, id, arrived),
         };
         let [old, new] = [from, to].map(|path| path.trim_end_matches('/').to_owned());
         let Copier { options, record, report, .. } = &mut *self.copier;
@@ -135,7 +137,7 @@ impl Mover<'_, '_> {
     }
 
     /// Says whether the item is at `to` in Drive, or in a plan would be.
-    fn move_in_drive(&mut self, from: &str, to: &str, id: Option<&str>) -> Result<bool> {
+    fn move_in_drive(&mut self, from: &str, to: &str, id: Option<&str>, arrived: &Arrived) -> Result<bool> {
         let ((old_folder, old_name), (new_folder, new_name)) = (split(from), split(to));
         let (source, target) = (self.tree.folder(old_folder)?, self.tree.folder(new_folder)?);
         let Some(file) = find(source.as_deref(), id, old_name) else {
@@ -145,6 +147,23 @@ impl Mover<'_, '_> {
         let is_taken = target.as_ref().is_some_and(|target| target.is_taken(new_name, file));
         if is_taken || !self.fits(file, old_name, new_name) || self.has_left_drive(new_folder)? {
             return Ok(false);
+        }
+        let destination = self.tree.nearest(new_folder)?;
+        let origin = source.as_ref().map_or("", |source| &source.id);
+        if destination.id != origin
+            && has_more_readers(&destination.id, &[&file.id])?
+            && !arrived.is_all_of(file)?
+        {
+            return Ok(false);
+        }
+        if arrived.has_others && has_more_readers(&file.id, &[origin, &destination.id])? {
+            return Err(Error::usage(
+                "its Drive folder is shared, and the new local folder holds other files too",
+            )
+            .with_hint(
+                "Ask the user. To share those files too, make the same move or rename in Drive. To keep them \
+                     private, create the old local folder again, empty. Then sync again.",
+            ));
         }
         if self.copier.options.plan_only {
             return Ok(true);

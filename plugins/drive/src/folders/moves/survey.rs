@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use gatehouse_sdk::context;
 use gatehouse_sdk::files::Folder;
 
+use super::exposure::Arrived;
 use crate::folders::record::{Record, Synced};
 use crate::folders::{Local, MAX_DEPTH, Options};
 
@@ -156,6 +157,23 @@ impl Survey {
             }
         }
         None
+    }
+
+    /// What `to` holds of the file or folder that was at `from`.
+    pub fn arrived(&self, from: &str, to: &str) -> Arrived {
+        let entry = |synced: &Synced| (synced.id.clone(), synced.md5.clone());
+        if !from.ends_with('/') {
+            return Arrived {
+                synced: self.gone.get(from).map(entry).into_iter().collect(),
+                has_others: false,
+            };
+        }
+        let is_there = |(below, _): &(&str, _)| self.new.contains_key(&format!("{to}{below}"));
+        let is_other = |(below, _)| !self.gone.contains_key(&format!("{from}{below}"));
+        Arrived {
+            synced: within(&self.gone, from).filter(is_there).map(|(_, synced)| entry(synced)).collect(),
+            has_others: within(&self.new, to).any(is_other),
+        }
     }
 
     /// Drive's folder has followed. What is missing from the new one is now gone from there.

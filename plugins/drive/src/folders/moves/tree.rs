@@ -68,7 +68,12 @@ impl<'a> Tree<'a> {
         Ok(listing)
     }
 
-    /// The same, made if it is missing.
+    /// The same, or else the closest one above it.
+    pub fn nearest(&mut self, path: &str) -> Result<Rc<Listing>> {
+        self.folder(path)?.map_or_else(|| self.nearest(split(path).0), Ok)
+    }
+
+    /// The folder at `path`, made if it is missing.
     pub fn make(&mut self, path: &str) -> Result<Rc<Listing>> {
         if let Some(found) = self.folder(path)? {
             return Ok(found);
