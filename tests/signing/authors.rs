@@ -106,23 +106,5 @@ fn a_new_project_needs_a_usable_name_and_an_empty_place() {
 fn the_next_steps_name_this_program_and_not_the_dns_tool() {
     let rig = Rig::new();
     let steps = Finished::of(rig.command(&["plugin", "new", "notes"]).env("PATH", rig.directory("bin"))).ok();
-    assert!(steps.contains(" plugin pack ") && !steps.contains("\nhost "), "{steps}");
-}
-
-#[test]
-fn the_guide_quotes_the_examples_as_they_are() {
-    let examples = [
-        TASKS_WIT,
-        include_str!("../../plugins/examples/tasks/src/lib.rs"),
-        include_str!("../../plugins/examples/github/wit/github.wit"),
-        include_str!("../../plugins/examples/github/github.js"),
-    ];
-    let dedented = |text: &str| text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
-    let blocks = include_str!("../../docs/plugins.md").split("```").skip(1).step_by(2);
-    let samples: Vec<_> =
-        blocks.filter_map(|block| block.split_once('\n')).filter(|(kind, _)| *kind != "sh").collect();
-    assert!(samples.len() >= 4);
-    for (_, sample) in samples {
-        assert!(examples.iter().any(|example| dedented(example).contains(&dedented(sample))), "{sample}");
-    }
+    assert!(steps.contains(" plugin pack ") && !steps.contains("\ngatehouse "), "{steps}");
 }

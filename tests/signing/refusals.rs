@@ -120,8 +120,8 @@ fn a_plugin_cannot_shadow_another_or_the_host() {
 fn a_trust_store_that_cannot_be_read_trusts_nothing_and_is_left_alone() {
     let shop = Shop::installed();
     let store = shop.0.write("gatehouse/data/plugins/trust.json", r#"{"format": 2}"#);
-    shop.refuses(&[], ["trust store", "upgrade the host"]);
-    shop.run("plugin trust other --key author.pub").fails(2, "upgrade the host");
+    shop.refuses(&[], ["trust store", "needs a newer Gatehouse"]);
+    shop.run("plugin trust other --key author.pub").fails(2, "needs a newer Gatehouse");
     assert_eq!(fs::read_to_string(store).unwrap(), r#"{"format": 2}"#);
 }
 

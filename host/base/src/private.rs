@@ -55,9 +55,9 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, key: &str, version: u32)
     let json: Value = serde_json::from_slice(&bytes).map_err(|_| damaged())?;
     match json[key].as_u64().ok_or_else(damaged)? {
         found if found == u64::from(version) => serde_json::from_value(json).map_err(|_| damaged()),
-        found => Err(io::Error::other(format!(
-            "it has format {found}, which needs a newer Gatehouse; upgrade the host"
-        ))),
+        found => {
+            Err(io::Error::other(format!("it has format {found}, which needs a newer Gatehouse; upgrade it")))
+        }
     }
 }
 

@@ -109,6 +109,8 @@ async fn take_turn(call: &Call, arguments: &Map<String, Value>) -> Vec<OwnedMute
     let given = arguments.get(argument).and_then(Value::as_str).unwrap_or_default().trim();
     let in_link = given.split_once("/d/").and_then(|(_, rest)| rest.split(['/', '?', '#']).next());
     let item = format!("call:{}:{}", call.tool.service, in_link.unwrap_or(given));
+    // The call before this one may be waiting for a person.
+    let _paused = call.sender.deadline.pause();
     call.account().journal.take_turns([item].into()).await
 }
 

@@ -22,7 +22,7 @@ pub enum ReadError {
     #[error("it has no Gatehouse manifest, so it has not been packed")]
     NotPacked,
     /// It was packed by a later release.
-    #[error("its manifest has format {0} and this host reads format {FORMAT}; upgrade the host")]
+    #[error("its manifest has format {0} and this release reads format {FORMAT}; upgrade Gatehouse")]
     OtherFormat(u32),
     /// The manifest is damaged or breaks a rule.
     #[error("its manifest is invalid: {0}")]
@@ -159,7 +159,7 @@ mod tests {
     fn files_that_are_not_plugins_are_told_apart() {
         assert!(matches!(Manifest::read(b"\0asm\x01\0\0\0"), Err(ReadError::NotAComponent)));
         assert!(matches!(Manifest::read(&HEADER), Err(ReadError::NotPacked)));
-        assert!(refusal(&Manifest { format: 2, ..manifest("notes") }).contains("upgrade the host"));
+        assert!(refusal(&Manifest { format: 2, ..manifest("notes") }).contains("upgrade Gatehouse"));
     }
 
     #[test]

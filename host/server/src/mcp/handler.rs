@@ -87,7 +87,7 @@ impl ServerHandler for Server {
         instructions.extend(catalog.notices.iter().cloned());
         ServerConfig::new(ServerCapabilities::builder().enable_resources().enable_tools().build())
             .with_server_info(Implementation::new("gatehouse", env!("CARGO_PKG_VERSION")))
-            .with_instructions(instructions.join("\n"))
+            .with_instructions(with_program_name(&instructions.join("\n")))
     }
 
     async fn list_tools(
