@@ -291,7 +291,7 @@ fn tabs_headers_and_oddly_spelled_requests_are_undone() {
         json!({"updateTextStyle": {"range": range, "textStyle": {"fontSize": {"magnitude": 9, "unit": "PT"}}, "fields": "fontSize, bold"}}),
         json!({"updateDocumentTabProperties": {"tabProperties": {"tabId": tab, "title": "Old"}, "fields": "title"}}),
         json!({"addDocumentTab": {"tabProperties": {"index": 0}}}),
-        json!({"insertText": {"location": {"index": 1}, "text": "In the new \u{1}\u{e000}first tab"}}),
+        json!({"insertText": {"location": {"index": 1}, "text": "In the new first tab"}}),
         json!({"deleteHeader": {"headerId": header, "tabId": "t.0"}}),
         json!({"deleteTab": {"tabId": tab}}),
     ] {

@@ -133,3 +133,16 @@ fn a_third_partys_undo_function_is_ignored() {
     });
     rig.start(&rig.loading(&plugin, ALLOW_ALL)).probe(&Value::Null).not_offered();
 }
+
+#[test]
+fn text_that_google_takes_characters_out_of_is_undone() {
+    let mut desk = with_probe();
+    let before = Workspace(&desk.rig.google).snapshot();
+    let insert = json!({"insertText": {"location": {"index": 1}, "text": "New \u{1}\u{e000}words"}});
+    let write =
+        request("docs.documents.batchUpdate", json!({"documentId": DOC}), json!({"requests": [insert]}));
+    desk.host.probe(&write).ok();
+    assert_ne!(Workspace(&desk.rig.google).snapshot(), before);
+    assert_eq!(desk.undo_all().json()["changes"][0]["result"], "restored");
+    assert_eq!(Workspace(&desk.rig.google).snapshot(), before);
+}
