@@ -138,9 +138,13 @@ fn a_third_partys_undo_function_is_ignored() {
 fn text_that_google_takes_characters_out_of_is_undone() {
     let mut desk = with_probe();
     let before = Workspace(&desk.rig.google).snapshot();
+    let plan = Workspace(&desk.rig.google).files().into_iter().find(|file| file["name"] == "Plan").unwrap();
     let insert = json!({"insertText": {"location": {"index": 1}, "text": "New \u{1}\u{e000}words"}});
-    let write =
-        request("docs.documents.batchUpdate", json!({"documentId": DOC}), json!({"requests": [insert]}));
+    let write = request(
+        "docs.documents.batchUpdate",
+        json!({"documentId": plan["id"]}),
+        json!({"requests": [insert]}),
+    );
     desk.host.probe(&write).ok();
     assert_ne!(Workspace(&desk.rig.google).snapshot(), before);
     assert_eq!(desk.undo_all().json()["changes"][0]["result"], "restored");
