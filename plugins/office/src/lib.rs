@@ -27,7 +27,6 @@ use package::Package;
 use report::{Report, Warning};
 
 pub use error::Error;
-pub use numerals::roman;
 pub use package::is_container;
 pub use report::{OtherReader, Reading};
 pub use xlsx::{Sheet, Value, Workbook};

@@ -1,5 +1,7 @@
 //! List numbers in the numerals that Word and PowerPoint offer.
 
+use gatehouse_glyphs::roman;
+
 use crate::report::{Report, Warning};
 
 /// `number` in one of Word's `numFmt` styles.
@@ -107,20 +109,6 @@ fn han(number: u32) -> Option<String> {
         10..100 => Some(format!("{}十{}", above(number / 10, 1), above(number % 10, 0))),
         _ => None,
     }
-}
-
-/// In capitals. There is no numeral for 0, nor from 4,000 on.
-pub fn roman(mut number: u32) -> Option<String> {
-    const VALUES: [u32; 13] = [1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1];
-    if !(1..4000).contains(&number) {
-        return None;
-    }
-    let mut text = String::new();
-    for (value, letters) in VALUES.into_iter().zip("M CM D CD C XC L XL X IX V IV I".split(' ')) {
-        text += &letters.repeat((number / value) as usize);
-        number %= value;
-    }
-    Some(text)
 }
 
 fn ordinal_suffix(number: u32) -> &'static str {

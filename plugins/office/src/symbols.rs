@@ -1,93 +1,39 @@
-//! Fonts that draw other characters than their codes name.
+//! Text and bullets in fonts that draw other characters than their codes name.
 
 use std::borrow::Cow;
+
+use gatehouse_glyphs::Font;
 
 use crate::line;
 use crate::report::{Report, Warning};
 
-/// The Symbol font from code 0x20, and from 0xA0.
-const SYMBOL_LOW: &str =
-    " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼";
-const SYMBOL_HIGH: &str =
-    "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪ ⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭";
-
-/// Each entry is a first code and the characters from there on.
-type Table = &'static [(u8, &'static str)];
-
-const WINGDINGS: Table = &[
-    (0x21, "✏✂✁"),
-    (0x28, "☎✆✉✉"),
-    (0x36, "⌛⌨"),
-    (0x3f, "✍"),
-    (0x41, "✌👌👍👎☜☞☝☟✋☺😐☹💣☠⚐⚑✈☼💧❄"),
-    (0x6c, "●○■☐☐❑❒⬧⧫◆❖⬥☒"),
-    (0x80, "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿"),
-    (0x9e, "·•▪○○○◉◎○▪☐"),
-    (0xaa, "✦★✶✴✹✵"),
-    (0xd8, "➢"),
-    (0xdf, "←→↑↓↖↗↙↘←→↑↓↖↗↙↘⇦⇨⇧⇩⬄⇳"),
-    (0xfb, "✗✓☒☑"),
-];
-const WINGDINGS_2: Table = &[(0x2a, "☐"), (0x4f, "✗✓☒☑☒☒"), (0x97, "•●○"), (0xa2, "■☐")];
-const WINGDINGS_3: Table = &[(0x70, "▲▼△▽◀▶◁▷")];
-const WEBDINGS: Table = &[(0x33, "◀▶▲▼"), (0x61, "✓"), (0x63, "☐"), (0x67, "■"), (0x6e, "●"), (0x72, "✗")];
-
-/// The codes of a picture font. An ordinary font has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Font(Option<Table>);
-
-impl Font {
-    pub fn named(name: &str) -> Self {
-        Self(match name.to_ascii_lowercase().as_str() {
-            "symbol" => Some(&[(0x20, SYMBOL_LOW), (0xa0, SYMBOL_HIGH)]),
-            "wingdings" => Some(WINGDINGS),
-            "wingdings 2" => Some(WINGDINGS_2),
-            "wingdings 3" => Some(WINGDINGS_3),
-            "webdings" => Some(WEBDINGS),
-            "marlett" => Some(&[(0x61, "✓✓"), (0x72, "✗")]),
-            _ => None,
-        })
+pub fn show<'a>(text: &'a str, font: Font, report: &Report) -> Cow<'a, str> {
+    if font == Font::default() && !text.chars().any(is_code) {
+        return text.into();
     }
-
-    /// What `letter` is drawn as, if that is known. Office stores a code either as it is or from U+F000.
-    fn drawn(self, letter: char) -> Option<char> {
-        let code = match (u32::from(letter), self.0) {
-            (0xf020, _) => return Some(' '),
-            (code @ 0xf021..=0xf0ff, _) | (code @ 0x21..=0xff, Some(_)) => (code & 0xff) as u8,
-            _ => return Some(letter),
-        };
-        let (first, letters) = self.0?.iter().rfind(|(first, _)| *first <= code)?;
-        letters.chars().nth(usize::from(code - first))
-    }
-
-    pub fn show<'a>(self, text: &'a str, report: &Report) -> Cow<'a, str> {
-        if self.0.is_none() && !text.chars().any(is_code) {
-            return text.into();
-        }
-        let mut shown = String::new();
-        for letter in text.chars() {
-            match self.drawn(letter) {
-                Some(letter) => shown.push(letter),
-                None => {
-                    report.warn(Warning::Symbol);
-                    shown.push_str("[symbol]");
-                }
+    let mut shown = String::new();
+    for letter in text.chars() {
+        match font.drawn(letter) {
+            Some(letter) => shown.push(letter),
+            None => {
+                report.warn(Warning::Symbol);
+                shown.push_str("[symbol]");
             }
         }
-        shown.into()
     }
+    shown.into()
+}
 
-    /// A list's bullet, which is a dash unless it says something.
-    pub fn bullet(self, text: &str) -> String {
-        if text.chars().count() != 1 {
-            return text.to_owned();
-        }
-        match text.chars().next().and_then(|letter| self.drawn(letter)) {
-            Some('☐' | '□') => line::tick(false).to_owned(),
-            Some('☑' | '☒') => line::tick(true).to_owned(),
-            Some(mark @ ('✓' | '✔' | '✗' | '✘' | '+' | '§')) => mark.to_string(),
-            _ => "-".to_owned(),
-        }
+/// A list's bullet, which is a dash unless it says something.
+pub fn bullet(text: &str, font: Font) -> String {
+    if text.chars().count() != 1 {
+        return text.to_owned();
+    }
+    match text.chars().next().and_then(|letter| font.drawn(letter)) {
+        Some('☐' | '□') => line::tick(false).to_owned(),
+        Some('☑' | '☒') => line::tick(true).to_owned(),
+        Some(mark @ ('✓' | '✔' | '✗' | '✘' | '+' | '§')) => mark.to_string(),
+        _ => "-".to_owned(),
     }
 }
 
@@ -101,15 +47,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_code_is_drawn_as_its_font_draws_it() {
+    fn only_an_unknown_sign_is_warned_of() {
         let report = Report::new(0);
-        let show = |font, text| Font::named(font).show(text, &report).into_owned();
-        assert_eq!(show("Symbol", "5 m\u{f0b1}\u{f0b3}W~\u{f0d6}\u{f0e5}\u{f0f2}"), "5 μ±≥Ω∼√∑∫");
-        assert_eq!(show("Wingdings", "JLox\u{f0a8}\u{f0e0}\u{f0f0}üþ"), "☺☹☐☒☐→⇨✓☑");
-        assert_eq!(show("Wingdings 2", "PR£"), "✓☑☐");
-        assert_eq!(show("Arial", "Jü"), "Jü");
+        assert_eq!(show("Jü", Font::named("Wingdings"), &report), "☺✓");
+        assert_eq!(show("Jü", Font::named("Arial"), &report), "Jü");
         assert!(report.warnings().is_empty());
-        assert_eq!(show("Own", "a\u{f041}"), "a[symbol]");
+        assert_eq!(show("a\u{f041}", Font::named("Own"), &report), "a[symbol]");
         assert_eq!(report.warnings().len(), 1);
     }
 }

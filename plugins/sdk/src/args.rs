@@ -45,6 +45,16 @@ pub fn parent_folder(parent: &Option<String>) -> Option<String> {
     Some(drive_id(&folder).to_owned())
 }
 
+/// The red, green and blue of `#rrggbb` or `#rgb`.
+pub fn color(text: &str) -> Result<[u8; 3]> {
+    let digits = text.trim().trim_start_matches('#').chars().map(|sign| Some(sign.to_digit(16)? as u8));
+    match digits.collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[red, green, blue]) => Ok([red * 17, green * 17, blue * 17]),
+        Some(&[r, red, g, green, b, blue]) => Ok([r * 16 + red, g * 16 + green, b * 16 + blue]),
+        _ => Err(Error::usage(format!("{text:?} is not a colour")).with_hint("Write it as #rrggbb.")),
+    }
+}
+
 /// The bytes in the base64 argument `name`: either alphabet, padded or not, on any number of lines.
 pub fn base64(name: &str, text: &str) -> Result<Vec<u8>> {
     const ENGINE: GeneralPurpose = GeneralPurpose::new(
@@ -92,6 +102,12 @@ mod tests {
         for text in ["https://example.com/d/abc", "https://docs.google.com/", "a/d/b", "https://"] {
             assert_eq!(drive_id(text), text);
         }
+    }
+
+    #[test]
+    fn a_colour_is_hex_or_refused() {
+        assert_eq!(["#FF0033", "f03"].map(|text| color(text).unwrap()), [[255, 0, 51]; 2]);
+        assert!(["red", "#12345", "#+12345", "#12345é", "#ééé", ""].iter().all(|text| color(text).is_err()));
     }
 
     #[test]

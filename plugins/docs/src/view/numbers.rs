@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gatehouse_office::roman;
+use gatehouse_glyphs::{letters, roman};
 use gatehouse_sdk::Value;
 
 use crate::bullets::{self, DEEPEST_LEVEL, NUMBERED};
@@ -61,21 +61,18 @@ pub fn usual_kind(level: usize) -> &'static str {
 
 /// `value` in the digits of a `glyphType`.
 pub fn spell(value: u64, kind: &str) -> String {
+    let capitals = |numeral: fn(u32) -> Option<String>| {
+        u32::try_from(value).ok().and_then(numeral).unwrap_or_else(|| value.to_string())
+    };
     match kind {
         "NONE" => String::new(),
         "ZERO_DECIMAL" => format!("{value:02}"),
-        "ALPHA" if value > 0 => letters(value),
-        "ROMAN" => {
-            u32::try_from(value).ok().and_then(roman).unwrap_or_else(|| value.to_string()).to_lowercase()
-        }
-        "UPPER_ALPHA" | "UPPER_ROMAN" => spell(value, &kind["UPPER_".len()..]).to_uppercase(),
+        "ALPHA" => capitals(letters).to_lowercase(),
+        "ROMAN" => capitals(roman).to_lowercase(),
+        "UPPER_ALPHA" => capitals(letters),
+        "UPPER_ROMAN" => capitals(roman),
         _ => value.to_string(),
     }
-}
-
-fn letters(value: u64) -> String {
-    let before = if value > 26 { letters((value - 1) / 26) } else { String::new() };
-    format!("{before}{}", char::from(b'a' + ((value - 1) % 26) as u8))
 }
 
 #[cfg(test)]

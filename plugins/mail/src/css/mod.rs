@@ -20,7 +20,7 @@ use selectors::parser::{Combinator, Component};
 use sheet::{Declaration, Rule};
 
 pub use defaults::Display;
-pub use style::{Font, Marker, Marks, Shift, Spacing, Style};
+pub use style::{Marker, Marks, Shift, Spacing, Style};
 
 /// Matching may take this many steps for each byte of the page, which keeps its time linear.
 const STEPS_PER_BYTE: usize = 100;

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use gatehouse_glyphs::Font;
+
 use super::defaults::{self, Display};
 use super::geometry::Geometry;
 use super::sheet::{BEFORE, Declaration};
@@ -51,16 +53,6 @@ pub enum Marker {
     },
     /// Outlook writes out each label, such as `(a)`.
     Label(Rc<str>),
-}
-
-/// Three fonts draw other signs for ordinary letters.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Font {
-    #[default]
-    Ordinary,
-    Symbol,
-    Wingdings,
-    Wingdings2,
 }
 
 #[derive(Clone, Default)]
@@ -383,19 +375,14 @@ fn font_size(value: &Value, parent: &Style) -> Option<f32> {
 /// The first family of a list, which in the `font` shorthand follows the size.
 fn font(values: &[Value]) -> Font {
     let family = match values.split(|value| *value == Value::Sign(',')).next().unwrap_or_default() {
-        [.., Value::Quoted(name)] => name.to_ascii_lowercase(),
+        [.., Value::Quoted(name)] => name.to_string(),
         [.., Value::Word(name), Value::Number(number)] => format!("{name} {number}"),
         // Such as Segoe UI Symbol.
         [.., Value::Word(_), Value::Word(_)] => String::new(),
         [.., Value::Word(name)] => name.clone(),
         _ => String::new(),
     };
-    match family.as_str() {
-        "symbol" => Font::Symbol,
-        "wingdings" => Font::Wingdings,
-        "wingdings 2" => Font::Wingdings2,
-        _ => Font::Ordinary,
-    }
+    Font::named(&family)
 }
 
 /// Google Docs draws a list's numbers with counters, and also gives each list its `start`.

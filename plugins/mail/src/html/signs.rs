@@ -2,43 +2,23 @@
 
 use std::borrow::Cow;
 
+use gatehouse_glyphs::{Font, letters, roman};
 use scraper::ElementRef;
 
-use crate::css::{Font, Marker};
-
-/// What the Symbol font draws for `a` to `z`, and for `A` to `Z`.
-const GREEK: [&str; 2] = ["αβχδεφγηιϕκλμνοπθρστυϖωξψζ", "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ"];
-#[rustfmt::skip]
-const ROMAN: [(i32, &str); 13] = [
-    (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"),
-    (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
-];
+use crate::css::Marker;
 
 /// What stands before a list's item, with its space.
-pub fn item(marker: &Marker, mut number: i32) -> String {
-    let mut label = String::new();
-    match marker {
-        Marker::None => return label,
+pub fn item(marker: &Marker, number: i32) -> String {
+    let (numeral, upper) = match *marker {
+        Marker::None => return String::new(),
         Marker::Bullet => return "- ".to_owned(),
-        Marker::Label(label) => return format!("{label} "),
-        Marker::Letter { .. } if number > 0 => {
-            while number > 0 {
-                label.insert(0, char::from(b'a' + ((number - 1) % 26) as u8));
-                number = (number - 1) / 26;
-            }
-        }
-        Marker::Roman { .. } if (1..4000).contains(&number) => {
-            for (worth, letters) in ROMAN {
-                label.push_str(&letters.repeat((number / worth) as usize));
-                number %= worth;
-            }
-        }
-        _ => label = number.to_string(),
-    }
-    if matches!(marker, Marker::Letter { upper: true } | Marker::Roman { upper: true }) {
-        label.make_ascii_uppercase();
-    }
-    label + ". "
+        Marker::Label(ref label) => return format!("{label} "),
+        Marker::Letter { upper } => (u32::try_from(number).ok().and_then(letters), upper),
+        Marker::Roman { upper } => (u32::try_from(number).ok().and_then(roman), upper),
+        _ => (None, false),
+    };
+    let label = numeral.unwrap_or_else(|| number.to_string());
+    format!("{}. ", if upper { label } else { label.to_lowercase() })
 }
 
 /// A picture's trace. An empty `alt` marks decoration, unless the sender put the picture into the message.
@@ -79,32 +59,17 @@ pub fn choice(element: ElementRef) -> Option<String> {
 
 /// The signs that `font` draws for `text`. Word writes bullets, ticked boxes and Greek letters this way.
 pub fn drawn(text: &str, font: Font) -> Cow<'_, str> {
-    if font == Font::Ordinary {
+    if font == Font::default() {
         return text.into();
     }
     let mut drawn = String::new();
     for letter in text.chars() {
-        // The same signs also have codes in the private use area.
-        let code = u32::from(letter).checked_sub(0xf000).and_then(|code| u8::try_from(code).ok());
-        let letter = code.map_or(letter, char::from);
-        match (font, letter) {
-            (Font::Wingdings, 'þ' | 'ý' | 'x') => drawn.push_str("[x]"),
-            (Font::Wingdings, '¨' | 'o' | 'p' | 'q' | 'r') => drawn.push_str("[ ]"),
-            (Font::Wingdings2, 'Q'..='T') => drawn.push_str("[x]"),
-            (Font::Wingdings2, '£' | '*') => drawn.push_str("[ ]"),
-            _ => drawn.push(sign(letter, font).unwrap_or(letter)),
+        // A browser spaces with a no-break space, whatever the font has at its code.
+        match font.drawn(letter).filter(|_| !letter.is_whitespace()).unwrap_or(letter) {
+            '☑' | '☒' => drawn.push_str("[x]"),
+            '☐' | '❑' | '❒' => drawn.push_str("[ ]"),
+            sign => drawn.push(sign),
         }
     }
     drawn.into()
-}
-
-fn sign(letter: char, font: Font) -> Option<char> {
-    let (codes, signs) = match (font, letter) {
-        (Font::Symbol, 'a'..='z') => return GREEK[0].chars().nth(letter as usize - 'a' as usize),
-        (Font::Symbol, 'A'..='Z') => return GREEK[1].chars().nth(letter as usize - 'A' as usize),
-        (Font::Symbol, _) => ("·£³¹´¸»¥®¬Ö", "•≤≥≠×÷≈∞→←√"),
-        (Font::Wingdings2, _) => ("PO", "✓✗"),
-        _ => ("üûJKL§ØàèßçlnCD(*", "✓✗☺😐☹▪➢→➔←←●■👍👎☎✉"),
-    };
-    codes.chars().zip(signs.chars()).find(|(code, _)| *code == letter).map(|(_, sign)| sign)
 }

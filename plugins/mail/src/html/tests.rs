@@ -284,6 +284,7 @@ fn only_the_first_family_makes_a_symbol_font() {
         ("<p style='font:14px Segoe UI Symbol'>Paid", "Paid"),
         ("<p style='font:14px \"Symbol\", serif'>m", "μ"),
         ("<span style='font-family:\"Wingdings 2\"'>R £</span> <font face='Wingdings 2'>P", "[x] [ ] ✓"),
+        ("<font face=Webdings>a</font> <font face=Symbol>a&nbsp;b", "✓ α β"),
     ]);
 }
 

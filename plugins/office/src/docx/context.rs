@@ -1,9 +1,10 @@
 //! What an element of a document inherits.
 
+use gatehouse_glyphs::Font;
+
 use crate::color::Fill;
 use crate::drawing::Source;
 use crate::line::{self, Look, Shift};
-use crate::symbols::Font;
 use crate::xml::Node;
 
 /// What an element takes from those around it.

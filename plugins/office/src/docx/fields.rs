@@ -1,8 +1,10 @@
 //! Fields, whose instructions are not shown, and the controls of forms.
 
+use gatehouse_glyphs::Font;
+
 use crate::line;
 use crate::report::Report;
-use crate::symbols::Font;
+use crate::symbols;
 use crate::xml::Node;
 
 #[derive(Default)]
@@ -94,7 +96,7 @@ pub fn ending(instruction: &str, result: &str, report: &Report) -> String {
             let code =
                 first.strip_prefix("0x").map_or_else(|| first.parse(), |hex| u32::from_str_radix(hex, 16));
             let letter = code.ok().and_then(char::from_u32).unwrap_or('\u{f0ff}');
-            Font::named(quoted.unwrap_or_default()).show(&letter.to_string(), report).into_owned()
+            symbols::show(&letter.to_string(), Font::named(quoted.unwrap_or_default()), report).into_owned()
         }
         "EQ" | "LISTNUM" | "AUTONUM" | "AUTONUMLGL" | "AUTONUMOUT" | "SEQ" | "REF" | "PAGEREF" | "PAGE"
         | "NUMPAGES" | "DATE" | "TIME" | "TOC" | "MERGEFIELD" | "DOCPROPERTY" | "STYLEREF"

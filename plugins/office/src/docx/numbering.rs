@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use gatehouse_glyphs::Font;
+
 use super::styles::Style;
 use crate::numerals;
 use crate::report::Report;
-use crate::symbols::Font;
+use crate::symbols;
 use crate::xml::Node;
 
 const LEVELS: usize = 9;
@@ -118,7 +120,7 @@ impl Numbering {
         let level = &list.levels[index];
         let mut label = level.pattern.clone();
         if level.numerals == "bullet" {
-            label = level.font.bullet(&label);
+            label = symbols::bullet(&label, level.font);
         }
         for (number, (counter, shown)) in (1..).zip(counters.iter().zip(&list.levels)) {
             let slot = format!("%{number}");

@@ -1,5 +1,7 @@
 //! The content of a paragraph.
 
+use gatehouse_glyphs::Font;
+
 use super::context::Context;
 use super::fields;
 use super::reader::Reader;
@@ -7,7 +9,7 @@ use crate::color::{BLACK, Fill, SMALLEST_LEGIBLE, WHITE};
 use crate::line::{self, Line, Look, Shift};
 use crate::math;
 use crate::report::Warning;
-use crate::symbols::Font;
+use crate::symbols;
 use crate::xml::{ABSENT, Node};
 
 impl Reader<'_> {
@@ -112,7 +114,7 @@ impl Reader<'_> {
 
     fn write(&mut self, text: &str, font: Font, context: &Context, line: &mut Line) {
         if self.fields.admit(text) && self.is_seen(text, context) && self.report.spend(text.len()) {
-            line.push(&font.show(text, self.report), &context.look);
+            line.push(&symbols::show(text, font, self.report), &context.look);
         }
     }
 

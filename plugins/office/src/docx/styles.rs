@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use gatehouse_glyphs::Font;
+
 use super::context::{Context, Format};
 use crate::color::{Fill, Theme, WHITE};
 use crate::line::Shift;
-use crate::symbols::Font;
 use crate::xml::Node;
 
 /// Styles may be based on each other in a circle.

@@ -1,12 +1,13 @@
 //! The paragraphs of a shape or a table cell.
 
+use gatehouse_glyphs::Font;
+
 use super::source::Source;
 use crate::color::{Fill, SMALLEST_LEGIBLE};
 use crate::line::{self, Line, Look, Shift};
 use crate::report::Warning;
-use crate::symbols::{self, Font};
 use crate::xml::Node;
-use crate::{math, numerals};
+use crate::{math, numerals, symbols};
 
 const LEVELS: usize = 9;
 
@@ -78,7 +79,7 @@ impl Setting<'_> {
                 }
                 Some(("buChar", bullet)) => {
                     let font = layers.iter().find_map(|layer| layer.get("buFont").attribute("typeface"));
-                    Font::named(font.unwrap_or_default()).bullet(bullet.string("char"))
+                    symbols::bullet(bullet.string("char"), Font::named(font.unwrap_or_default()))
                 }
                 Some(("buBlip", _)) => "-".to_owned(),
                 _ => String::new(),
@@ -147,7 +148,10 @@ impl Setting<'_> {
         let mut shown = String::new();
         for piece in text.split_inclusive(symbols::is_code) {
             let (letters, code) = piece.split_at(piece.trim_end_matches(symbols::is_code).len());
-            shown.extend([latin.show(letters, report), symbol.unwrap_or(latin).show(code, report)]);
+            shown.extend([
+                symbols::show(letters, latin, report),
+                symbols::show(code, symbol.unwrap_or(latin), report),
+            ]);
         }
         shown
     }

@@ -7,6 +7,7 @@ use crate::error::Error;
 use crate::line::{self, Line};
 use crate::number_format::Format;
 use crate::report::Warning;
+use crate::symbols;
 
 /// What a cell displays.
 #[derive(Default)]
@@ -101,7 +102,7 @@ impl Workbook<'_> {
             let mut line = Line::default();
             for run in runs.iter().filter(|run| keep(run)) {
                 let font = font(run);
-                line.push(&font.symbols.show(&run.text, &self.package.report), &font.look);
+                line.push(&symbols::show(&run.text, font.symbols, &self.package.report), &font.look);
             }
             line.finish()
         };

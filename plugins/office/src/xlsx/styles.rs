@@ -6,7 +6,6 @@ use std::rc::Rc;
 use crate::color::{BLACK, Fill, SMALLEST_LEGIBLE, Theme, WHITE};
 use crate::line::{Look, Shift};
 use crate::number_format::{Format, built_in};
-use crate::symbols;
 use crate::xml::Node;
 
 #[derive(Clone, Default)]
@@ -15,7 +14,7 @@ pub struct Font {
     color: Option<Fill>,
     is_tiny: bool,
     pub look: Look,
-    pub symbols: symbols::Font,
+    pub symbols: gatehouse_glyphs::Font,
 }
 
 #[derive(Default)]
@@ -71,7 +70,9 @@ impl Colors {
             color: font.child("color").filter(|color| !color.is("auto")).map(|color| self.color(color)),
             is_tiny: font.get("sz").number::<f64>("val").is_some_and(|points| points < SMALLEST_LEGIBLE),
             look: Look { change: None, is_struck: font.switch("strike") == Some(true), shift },
-            symbols: symbols::Font::named(font.value("name").or(font.value("rFont")).unwrap_or_default()),
+            symbols: gatehouse_glyphs::Font::named(
+                font.value("name").or(font.value("rFont")).unwrap_or_default(),
+            ),
         }
     }
 
