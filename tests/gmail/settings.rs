@@ -100,6 +100,21 @@ fn the_auto_reply_keeps_what_is_left_out() {
 }
 
 #[test]
+fn changes_to_the_auto_reply_at_once_all_survive() {
+    let (rig, mut host) = start();
+    host.call("gmail_set_vacation", json!({"enabled": true, "body": "Old"})).ok();
+    rig.google.set_delay(std::time::Duration::from_millis(20));
+    let changes = [json!({"subject": "Away"}), json!({"body": "New"}), json!({"contacts_only": true})];
+    for call in
+        changes.map(|change| host.begin_call("gmail_set_vacation", with(json!({"enabled": true}), change)))
+    {
+        host.finish_call(call).ok();
+    }
+    let expected = json!({"enableAutoReply": true, "responseSubject": "Away", "responseBodyPlainText": "New", "restrictToContacts": true});
+    assert_eq!(rig.google.with_account(|account| account.gmail.settings.vacation.clone()), expected);
+}
+
+#[test]
 fn a_member_that_google_added_stops_the_change_only_if_it_would_be_reset() {
     let (rig, mut host) = start();
     let mut set = |value: bool| {

@@ -79,6 +79,32 @@ fn the_prompt_comes_from_the_request_and_the_clock_waits_for_the_answer() {
 }
 
 #[test]
+fn calls_that_move_rows_wait_for_one_that_is_asked_about_and_their_clocks_wait_too() {
+    let rig = Rig::new();
+    let book = start(&rig, "").call("sheets_create", json!({"title": "Book"})).ok()["spreadsheetId"].take();
+    let mut host = older_client(&rig, "--confirm write --timeout-seconds 4");
+    let begin = |host: &mut Host, (tool, range)| {
+        host.begin_call(tool, json!({"spreadsheet_id": book, "range": range}))
+    };
+    let first = begin(&mut host, ("sheets_insert_dimension", "2:3"));
+    let asked = question(&mut host);
+    rig.google.clear_log();
+    let later = [("sheets_sort_range", "A1:B9"), ("sheets_delete_dimension", "5:6")]
+        .map(|call| begin(&mut host, call));
+    std::thread::sleep(Duration::from_millis(4100));
+    assert!(rig.google.requests().is_empty());
+    reply(&mut host, &asked, &yes());
+    for _ in later {
+        let asked = question(&mut host);
+        reply(&mut host, &asked, &yes());
+    }
+    for call in [first].into_iter().chain(later) {
+        host.finish_call(call).ok();
+    }
+    assert_eq!(rig.google.writes().len(), 3);
+}
+
+#[test]
 fn a_share_prompt_names_the_file_and_the_role() {
     let rig = Rig::demo();
     let mut host = older_client(&rig, "--confirm share");
