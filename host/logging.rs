@@ -7,7 +7,6 @@ use gatehouse_base::{LogFile, lock, private};
 use gatehouse_gateway::ACCESS;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
-use tracing_subscriber::fmt::MakeWriter;
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, Registry};
 
@@ -23,16 +22,14 @@ pub fn start(variables: &Variables) -> Result<()> {
     let shared = variables.get(Var::LogLevel).is_some_and(|given| given.name == "RUST_LOG");
     let parse = |text: &str| level(text, shared).context("use off, error, warn, info or debug");
     let level = variables.convert(Var::LogLevel, parse)?.unwrap_or(LevelFilter::WARN);
-    let mut layers = vec![lines(std::io::stderr, &OURS, level)];
+    let mut layers = vec![lines(LogFile::new(std::io::stderr()), &OURS, level)];
     for (var, target, level) in
         [(Var::LogFile, &OURS[..], level), (Var::AccessLogFile, &[ACCESS], LevelFilter::INFO)]
     {
         let Some((given, path)) = variables.get(var).zip(variables.path(var)?) else { continue };
         let file =
             private::append(&path).with_context(|| format!("{given}: cannot write {}", path.display()))?;
-        let file = Arc::new(LogFile::new(file));
-        lock(&FILES).push(file.clone());
-        layers.push(lines(file, target, level));
+        layers.push(lines(LogFile::new(file), target, level));
     }
     tracing_subscriber::registry().with(layers).init();
     Ok(())
@@ -43,11 +40,10 @@ pub fn finish() {
     lock(&FILES).iter().for_each(|file| file.finish());
 }
 
-fn lines<W>(writer: W, targets: &[&str], level: LevelFilter) -> Box<dyn Layer<Registry> + Send + Sync>
-where
-    W: for<'a> MakeWriter<'a> + Send + Sync + 'static,
-{
-    let lines = tracing_subscriber::fmt::layer().with_writer(writer).with_target(false);
+fn lines(file: LogFile, targets: &[&str], level: LevelFilter) -> Box<dyn Layer<Registry> + Send + Sync> {
+    let file = Arc::new(file);
+    lock(&FILES).push(file.clone());
+    let lines = tracing_subscriber::fmt::layer().with_writer(file).with_target(false);
     lines.with_filter(Targets::new().with_targets(targets.iter().map(|target| (*target, level)))).boxed()
 }
 

@@ -133,7 +133,7 @@ fn gcloud_credentials_of_another_type_stop_a_server_only_if_adc_was_chosen() {
     Finished::of(&mut on_cloud(&desk, "--auth adc --list-tools"))
         .fails(2, "authorized_user or service_account");
     let mut host = desk.serve("");
-    assert!(host.log().contains("passed over"));
+    host.log_with("passed over");
     desk.import(ME, BROAD);
     assert_eq!(mailbox(&mut host), ME);
 }

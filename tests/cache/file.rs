@@ -28,7 +28,7 @@ fn an_unusable_file_is_left_alone_and_memory_takes_its_place() {
         rig.google.clear_log();
         let mut host = start(&rig, &[]);
         assert!((0..3).all(|_| read_notes(&mut host).contains(NOTES)) && fetched(&rig) < 3);
-        let log = host.log();
+        let log = host.close().stderr;
         assert!(log.matches("caching in memory").count() == 1 && log.contains(cause), "{log}");
         assert_eq!(fs::read(&path).unwrap(), before);
         fs::remove_file(&path).unwrap();
@@ -51,7 +51,7 @@ fn a_directory_that_cannot_be_made_costs_only_a_warning() {
     let rig = Rig::demo();
     let below_a_file = rig.write("file", "").join("answers.db");
     let mut host = start(&rig, &[("CACHE_DB_PATH", below_a_file.to_str().unwrap())]);
-    assert!(read_notes(&mut host).contains(NOTES) && host.log().contains("caching in memory"));
+    assert!(read_notes(&mut host).contains(NOTES) && host.close().stderr.contains("caching in memory"));
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_file_from_release_0_1_0_opens_and_none_of_its_answers_is_served() {
     assert_eq!(rows(), 1);
     let mut host = start(&rig, &[]);
     assert_eq!(read_notes(&mut host), read_notes(&mut host));
-    assert!(fetched(&rig) == 1 && !host.log().contains("caching in memory"));
+    assert!(fetched(&rig) == 1 && !host.close().stderr.contains("caching in memory"));
 }
 
 #[test]

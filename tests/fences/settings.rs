@@ -46,7 +46,7 @@ fn an_entry_that_could_not_be_checked_at_the_start_is_checked_before_any_request
     let mut host = world.start("--never label:Zebrafis");
     let outcome = host.call("gmail_search", json!({"query": "common"}));
     outcome.fails(2, "an entry of --never matches nothing");
-    assert!(!outcome.text().contains("Zebrafis") && host.log().contains("not checked yet"));
+    assert!(!outcome.text().contains("Zebrafis") && host.close().stderr.contains("not checked yet"));
     assert!(world.rig.google.requests_to("gmail.users.messages.list").is_empty());
 }
 

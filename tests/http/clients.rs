@@ -150,7 +150,7 @@ fn a_metadata_document_is_not_fetched_from_a_private_address() {
     for origin in [site.url.clone(), site.url.replace("http:", "https:")] {
         let page = App(format!("{origin}/client.json")).authorize(&server, &[]);
         assert!(!page.is(400, "could not be fetched").body.contains("127.0.0.1"));
-        assert!(server.log().contains(&format!("{origin} is refused")), "{}", server.log());
+        server.log_with(&format!("{origin} is refused"));
     }
     assert!(site.visits().is_empty());
 }

@@ -2,7 +2,7 @@
 
 use gatehouse_harness::http::Served;
 use gatehouse_harness::team::{App, BASE, Browser, REDIRECT, redirected};
-use gatehouse_harness::{Fault, json};
+use gatehouse_harness::{Fault, json, wait_until};
 
 use crate::{ANN, BO, team};
 
@@ -106,7 +106,7 @@ fn an_id_token_that_is_expired_or_not_signed_by_googles_keys_is_refused() {
     }
     rig.google.with_oauth(|oauth| oauth.clock_skew = jiff::SignedDuration::from_hours(-2));
     app.consent(&rig, &server, ANN).is(502, "could not be used");
-    assert_eq!(server.log().matches("the ID token was refused").count(), 3);
+    wait_until(|| server.log().matches("the ID token was refused").count() == 3);
     assert_eq!(rig.run(&["users", "list", "--json"]).json()["users"], json!([]));
 }
 

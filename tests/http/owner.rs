@@ -21,8 +21,8 @@ fn with_a_token_all_but_health_needs_it_and_missing_looks_like_wrong() {
     let list = server.mcp("").list().header("authorization", "bearer open-sesame");
     list.header("host", "mcp.example").send().is(200, "gmail_search");
     server.request("GET", "/health").header("host", "192.0.2.1:8000").send().is(200, "ok");
-    let log = server.log();
-    assert!(log.contains("refused 127.0.0.1 at /mcp") && !log.contains("sesam"), "{log}");
+    let log = server.log_with("refused 127.0.0.1 at /mcp");
+    assert!(!log.contains("sesam"), "{log}");
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn allow_unauthenticated_http_takes_only_1_or_true_and_yields_to_a_token() {
 
     let guarded = serve(&rig, &[], &[lifted, TOKEN[0]]);
     guarded.mcp("").list().send().is(401, "");
-    assert!(guarded.log().contains("ALLOW_UNAUTHENTICATED_HTTP is ignored"));
+    guarded.log_with("ALLOW_UNAUTHENTICATED_HTTP is ignored");
 }
 
 #[test]

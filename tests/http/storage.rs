@@ -79,7 +79,7 @@ fn a_google_token_opens_only_for_its_user_and_with_its_key() {
     let copy = "UPDATE users SET sealed_token = (SELECT sealed_token FROM users WHERE email = ?1)";
     database(&rig).execute(copy, [ANN]).unwrap();
     bo.list().send().is(503, "");
-    assert!(server.log().contains("the stored token of bo@example.org does not open"));
+    server.log_with("the stored token of bo@example.org does not open");
 }
 
 #[test]

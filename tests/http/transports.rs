@@ -114,7 +114,7 @@ fn a_stop_signal_spares_a_connection_whose_request_is_still_on_its_way() {
     let mut server = serve(&rig, &[], &[]);
     let mut connection = std::net::TcpStream::connect(&server.address).unwrap();
     std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", server.id())]).status().unwrap();
-    wait_until(|| server.log().contains("Stopping"));
+    server.log_with("Stopping");
     connection.write_all(b"GET /health HTTP/1.0\r\n\r\n").unwrap();
     let mut answer = String::new();
     connection.read_to_string(&mut answer).unwrap();

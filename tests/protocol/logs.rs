@@ -41,7 +41,7 @@ fn by_default_a_good_call_logs_nothing() {
     let rig = Rig::demo();
     let mut host = rig.start(&[]);
     host.call("gmail_search", json!({"query": "plan"})).ok();
-    assert_eq!(host.log(), "");
+    assert_eq!(host.close().stderr, "");
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn over_http_the_line_names_the_peer() {
     let rig = Rig::demo();
     let server = Served::start(rig.command(&["serve"]).env("PORT", "0").env("DEBUG_LEVEL", "INFO"));
     server.mcp("").call("gmail_list_labels", json!({})).ok();
-    assert!(server.log().contains("peer=127.0.0.1 tool=gmail_list_labels outcome=ok"), "{}", server.log());
+    server.log_with("peer=127.0.0.1 tool=gmail_list_labels outcome=ok");
 }
 
 #[test]
@@ -82,6 +82,19 @@ fn logged_to_a_stuck_file(calls: usize) -> String {
 #[cfg(unix)]
 fn a_stuck_log_file_stops_no_call_and_loses_no_line_at_the_exit() {
     assert_eq!(logged_to_a_stuck_file(1000).matches("outcome=not_offered").count(), 1000);
+}
+
+#[test]
+fn a_stderr_that_nobody_reads_stops_no_call() {
+    let rig = Rig::new();
+    let (mut host, stderr) = Host::spawn_piped(rig.command(&[]).env("GATEHOUSE_LOG", "info"));
+    host.initialize("2025-06-18", json!({}));
+    for _ in 0..2000 {
+        host.call("missing", json!({})).not_offered();
+    }
+    let exit = std::thread::spawn(move || host.close().code);
+    assert_eq!(std::io::read_to_string(stderr).unwrap().matches("outcome=not_offered").count(), 2000);
+    assert_eq!(exit.join().unwrap(), 0);
 }
 
 #[test]

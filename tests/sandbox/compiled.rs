@@ -58,7 +58,7 @@ fn a_directory_that_others_can_write_is_not_used_and_calls_still_work() {
     fs::set_permissions(rig.directory("cache/compiled"), open).unwrap();
     let mut host = start(&rig, &cache);
     host.call("probe_context", json!({})).ok();
-    assert!(host.log().contains("other users can write to it") && compiled(&cache).is_empty());
+    assert!(host.close().stderr.contains("other users can write to it") && compiled(&cache).is_empty());
 }
 
 #[test]

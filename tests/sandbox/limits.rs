@@ -63,10 +63,10 @@ fn a_chatty_plugin_floods_neither_the_log_nor_the_client() {
     let mut host = gatehouse_harness::Host::start(command.env("RUST_LOG", "debug"));
     let call = json!({"name": "probe_chatter", "arguments": {"size": 50_000}, "_meta": {"progressToken": 7}});
     assert_eq!(host.request("tools/call", call)["result"]["isError"], false);
-    let log = host.log();
-    assert!((1..10_000).contains(&log.matches("chatter").count()) && !log.contains("\u{1b}[2J"));
     assert!((1..5000).contains(&host.backlog.len()), "{}", host.backlog.len());
     assert!(host.backlog.iter().all(|report| !report.to_string().contains("\\u001b")));
+    let log = host.close().stderr;
+    assert!((1..10_000).contains(&log.matches("chatter").count()) && !log.contains("\u{1b}[2J"));
 }
 
 #[test]

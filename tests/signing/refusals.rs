@@ -12,9 +12,8 @@ impl Shop {
         let mut host = self.0.start(flags);
         for phrase in ["tasks.wasm", phrases[0], phrases[1]] {
             listing.fails(2, phrase);
-            assert!(
-                host.log().contains(phrase) && host.info["instructions"].as_str().unwrap().contains(phrase)
-            );
+            host.log_with(phrase);
+            assert!(host.info["instructions"].as_str().unwrap().contains(phrase));
         }
         host.call("tasks_list", json!({})).not_offered();
         host.call("drive_list_drives", json!({})).ok();

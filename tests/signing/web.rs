@@ -160,7 +160,7 @@ fn an_api_key_goes_to_its_origin_alone_and_the_plugin_never_sees_it() {
         assert!(
             echoed.text().contains("REDACTED")
                 && !echoed.text().contains("s3cret")
-                && !host.log().contains("s3cret")
+                && !host.close().stderr.contains("s3cret")
         );
     }
     let visits = site.visits();

@@ -1,23 +1,23 @@
-//! A log file that never makes its writer wait.
+//! A log, on stderr or in a file, that never makes its writer wait.
 
-use std::fs::File;
 use std::io::{self, Write};
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 
+use crate::lock;
 use crate::worker::Worker;
 
 /// Each `write` takes one whole line. One that finds no room is dropped, and the file then says how many were.
 pub struct LogFile {
-    file: Arc<File>,
+    file: Arc<Mutex<dyn Write + Send>>,
     worker: Worker,
     dropped: Arc<AtomicUsize>,
 }
 
 impl LogFile {
-    pub fn new(file: File) -> Self {
-        Self { file: Arc::new(file), worker: Worker::new(), dropped: Arc::default() }
+    pub fn new(file: impl Write + Send + 'static) -> Self {
+        Self { file: Arc::new(Mutex::new(file)), worker: Worker::new(), dropped: Arc::default() }
     }
 
     /// Blocks while the file takes the lines that still wait.
@@ -28,14 +28,15 @@ impl LogFile {
 
 impl Write for &LogFile {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let (mut file, dropped, copy) = (self.file.clone(), self.dropped.clone(), line.to_vec());
+        let (file, dropped, copy) = (self.file.clone(), self.dropped.clone(), line.to_vec());
         let write = move || {
+            let mut file = lock(&file);
             // A log that cannot be written has nowhere to say so.
             _ = file.write_all(&copy);
             let count = dropped.swap(0, Relaxed);
             if count > 0 {
                 _ = file.write_all(
-                    format!("{count} lines were dropped, since this file was too slow\n").as_bytes(),
+                    format!("{count} lines were dropped, since this log was too slow\n").as_bytes(),
                 );
             }
         };

@@ -1,13 +1,15 @@
-use std::io::{BufRead, BufReader, Read, Seek, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStderr, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 use std::{fs, thread};
 
 use serde_json::{Value, json};
+use tempfile::NamedTempFile;
 
 use crate::finished::{Finished, names};
 use crate::outcome::Outcome;
+use crate::wait_until;
 
 /// Only a hang takes this long, even on a loaded machine.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -17,7 +19,7 @@ pub struct Host {
     child: Child,
     input: Option<ChildStdin>,
     lines: Receiver<String>,
-    log: fs::File,
+    log: NamedTempFile,
     last_id: u64,
     /// Messages that arrived while another was awaited, such as notifications.
     pub backlog: Vec<Value>,
@@ -35,9 +37,19 @@ impl Host {
 
     /// Starts the process and says nothing yet.
     pub fn spawn(command: &mut Command) -> Self {
-        let log = tempfile::tempfile().unwrap();
-        let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.try_clone().unwrap());
-        let mut child = command.spawn().unwrap();
+        let log = NamedTempFile::new().unwrap();
+        Self::spawn_with(command.stderr(log.reopen().unwrap()), log)
+    }
+
+    /// Starts the process with a pipe for stderr, which the caller reads or does not.
+    pub fn spawn_piped(command: &mut Command) -> (Self, ChildStderr) {
+        let mut host = Self::spawn_with(command.stderr(Stdio::piped()), NamedTempFile::new().unwrap());
+        let stderr = host.child.stderr.take().unwrap();
+        (host, stderr)
+    }
+
+    fn spawn_with(command: &mut Command, log: NamedTempFile) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
         thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
@@ -128,11 +140,14 @@ impl Host {
     }
 
     /// What it has written to stderr so far.
-    pub fn log(&mut self) -> String {
-        let mut text = String::new();
-        self.log.rewind().unwrap();
-        self.log.read_to_string(&mut text).unwrap();
-        text
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.log.path()).unwrap()
+    }
+
+    /// The same, once it holds `phrase`. A line can arrive after the answer to the call that logged it.
+    pub fn log_with(&self, phrase: &str) -> String {
+        wait_until(|| self.log().contains(phrase));
+        self.log()
     }
 
     /// Its peak resident memory in MB, on Linux.

@@ -73,6 +73,12 @@ impl Served {
         std::fs::read_to_string(self.log.path()).unwrap()
     }
 
+    /// The same, once it holds `phrase`. A line can arrive after the answer to the call that logged it.
+    pub fn log_with(&self, phrase: &str) -> String {
+        wait_until(|| self.log().contains(phrase));
+        self.log()
+    }
+
     pub fn id(&self) -> u32 {
         self.child.id()
     }
