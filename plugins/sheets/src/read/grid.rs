@@ -52,15 +52,22 @@ struct Line {
 impl Block {
     /// For each row, its cells with their addresses.
     pub fn rows(&self) -> impl Iterator<Item = Vec<(Area, Value)>> {
+        self.rows_where(|_| true)
+    }
+
+    /// The same for the rows whose JSON text is `wanted`. The others are never parsed.
+    pub fn rows_where(&self, wanted: fn(&str) -> bool) -> impl Iterator<Item = Vec<(Area, Value)>> {
         #[derive(Default, Deserialize)]
         struct Row {
             #[serde(default)]
             values: Vec<Value>,
         }
-        (self.start_row..).zip(&self.row_data).map(|(row, data)| {
-            let Row { values } = serde_json::from_str(data.get()).unwrap_or_default();
-            (self.start_column..).map(|column| Area::cell(row, column)).zip(values).collect()
-        })
+        (self.start_row..).zip(&self.row_data).filter(move |(_, data)| wanted(data.get())).map(
+            |(row, data)| {
+                let Row { values } = serde_json::from_str(data.get()).unwrap_or_default();
+                (self.start_column..).map(|column| Area::cell(row, column)).zip(values).collect()
+            },
+        )
     }
 
     /// The indexes of the rows or columns that a person or a filter has hidden.

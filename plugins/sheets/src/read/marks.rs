@@ -224,10 +224,12 @@ impl Marks {
 
 impl SheetMarks {
     fn add(&mut self, data: &SheetData) {
+        const KEYS: [&str; 3] = ["note", "chipRuns", "textFormatRuns"];
         let is_marked = |(_, cell): &(Area, Value)| {
-            grid::is_struck(cell)
-                || ["note", "chipRuns", "textFormatRuns"].iter().any(|key| cell.get(key).is_some())
+            grid::is_struck(cell) || KEYS.iter().any(|key| cell.get(key).is_some())
         };
+        // Most rows have no mark, and a search of their text shows that sooner than parsing does.
+        let may_be_marked = |row: &str| row.contains("true") || KEYS.iter().any(|key| row.contains(key));
         self.is_hidden = data.properties["hidden"] == true;
         self.merges.extend(data.merges.iter().map(area_of));
         self.merges.sort_by_key(|merge| (merge.rows.start, merge.columns.start));
@@ -235,7 +237,7 @@ impl SheetMarks {
         for block in &data.data {
             self.rows.extend(block.hidden(Dimension::Rows));
             self.columns.extend(block.hidden(Dimension::Columns));
-            let cells = block.rows().flatten().filter(is_marked);
+            let cells = block.rows_where(may_be_marked).flatten().filter(is_marked);
             self.cells.extend(cells.map(|(at, cell)| ((at.rows.start, at.columns.start), cell)));
         }
     }
