@@ -142,8 +142,8 @@ impl Launch {
             variables: PolicyVariables {
                 enable_commands: setting(Var::EnableCommands),
                 enable_commands_exact: setting(Var::EnableCommandsExact),
-                disable_commands: setting(Var::DisableCommands),
-                safety_profile: setting(Var::SafetyProfile),
+                disable_commands: variables.texts(Var::DisableCommands),
+                safety_profiles: variables.texts(Var::SafetyProfile),
                 include_tools: setting(Var::Tools),
                 services: setting(Var::Services),
                 readonly: variables.switch(Var::Readonly)? == Some(true),

@@ -1,10 +1,8 @@
 //! The lines of a `.env` file. Values are literal, since a `$` or `\` in a secret must stay as it is.
 
-use std::collections::BTreeMap;
-
-/// The values by name, or the number of the first line that is not `NAME=value`.
-pub fn parse(text: &str) -> Result<BTreeMap<String, String>, usize> {
-    let mut values = BTreeMap::new();
+/// The names and values in order, or the number of the first line that is not `NAME=value`.
+pub fn parse(text: &str) -> Result<Vec<(String, String)>, usize> {
+    let mut values = Vec::new();
     let mut lines = text.lines().zip(1_usize..);
     while let Some((line, number)) = lines.next() {
         if is_blank_or_comment(line) {
@@ -22,7 +20,7 @@ pub fn parse(text: &str) -> Result<BTreeMap<String, String>, usize> {
             }
             _ => unquoted(value).to_owned(),
         };
-        values.insert(name.to_owned(), value);
+        values.push((name.to_owned(), value));
     }
     Ok(values)
 }
@@ -68,7 +66,7 @@ mod tests {
             ("A='it's #1' # why", "it's #1"),
             ("A='{\r\n  \"key\": \"é\\n\"\r\n}'\nB=2", "{\n  \"key\": \"é\\n\"\n}"),
         ] {
-            assert_eq!(parse(line).unwrap()["A"], value, "{line}");
+            assert_eq!(parse(line).unwrap()[0], ("A".into(), value.into()), "{line}");
         }
     }
 
@@ -85,7 +83,7 @@ mod tests {
         #[test]
         fn a_secret_comes_back_as_written(secret in "[a-z$][!-~é]{0,20}", quote in "['\"]?") {
             let values = parse(&format!("A={quote}{secret}{quote}\nB=2\n")).unwrap();
-            prop_assert_eq!((&values["A"], values["B"].as_str()), (&secret, "2"));
+            prop_assert_eq!(values, [("A".into(), secret), ("B".into(), "2".into())]);
         }
     }
 }

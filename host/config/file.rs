@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::paths::Paths;
+use super::repeats::NoRepeats;
 use super::text_file::{read_file, unusable};
 use super::variables::Given;
 
@@ -35,7 +36,8 @@ const KEYS: &[&str] = &[
 ];
 
 /// Keys of a policy that only narrow it. Ignoring one that stands outside `mcp` would leave its limit off.
-const LIMITS: [&str; 10] = [
+const LIMITS: [&str; 11] = [
+    "accounts",
     "assistant",
     "within",
     "never",
@@ -170,5 +172,6 @@ fn parse(text: &str) -> Result<Map<String, Value>, String> {
         return Err(format!("it nests more than {MAX_DEPTH} levels deep"));
     }
     let values: Map<_, _> = json5::from_str(text).map_err(|error| error.to_string())?;
+    json5::from_str::<NoRepeats>(text).map_err(|error| error.to_string())?;
     Ok(values.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect())
 }

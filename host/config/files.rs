@@ -38,7 +38,7 @@ pub fn policy(flags: &Flags, settings: &Settings) -> Result<(FilePolicy, FileToo
         }
         _ => flags.file_root.clone(),
     };
-    let profiles = flags.policy.safety_profile.iter().cloned().chain(variables.text(Var::SafetyProfile));
+    let profiles = flags.policy.safety_profile.iter().cloned().chain(variables.texts(Var::SafetyProfile));
     let mut protected: Vec<_> = profiles.map(PathBuf::from).filter(|path| path.is_file()).collect();
     protected.extend(flags.plugins.directories.clone());
     protected.extend(paths.sensitive.iter().chain([&paths.config, &paths.data, &paths.state]).cloned());

@@ -129,6 +129,9 @@ const SECRETS: &[Var] = &[
     Var::Proxy,
 ];
 
+/// Limits of which every value applies, under any name and from any source.
+const CUMULATIVE: &[Var] = &[Var::DisableCommands, Var::SafetyProfile];
+
 /// A variable's value. It displays as where that came from, never as the value.
 #[derive(Clone)]
 pub struct Given {
@@ -148,7 +151,8 @@ impl Display for Given {
 /// The variables that are set. A blank one is not.
 #[derive(Clone, Default)]
 pub struct Variables {
-    given: BTreeMap<Var, Given>,
+    /// One value each, except for those that are cumulative.
+    given: Vec<(Var, Given)>,
     /// A sentence for each name with our prefix that is not in the table.
     pub unknown: Vec<String>,
 }
@@ -166,8 +170,8 @@ impl Variables {
     /// The variables in `values`, and the secret ones of `other`.
     pub fn with_secrets_of(other: &Self, values: BTreeMap<String, String>) -> Self {
         let mut variables = other.clone();
-        variables.given.retain(|var, _| SECRETS.contains(var));
-        variables.fill(None, values);
+        variables.given.retain(|(var, _)| SECRETS.contains(var));
+        variables.fill(None, values.into_iter().collect());
         variables
     }
 
@@ -189,18 +193,25 @@ impl Variables {
         Ok(())
     }
 
-    fn fill(&mut self, file: Option<&Path>, mut values: BTreeMap<String, String>) {
-        values.retain(|name, value| !value.trim().is_empty() && !is_from_kubernetes(name, value));
+    /// Of several values for one name the last counts, as in a shell.
+    fn fill(&mut self, file: Option<&Path>, mut values: Vec<(String, String)>) {
+        values.retain(|(name, value)| !is_from_kubernetes(name, value));
         for (var, ours) in TABLE {
-            let given = [*ours].into_iter().chain(peers::names_for(ours)).find_map(|name| {
-                Some(Given { value: values.get(name)?.clone(), name, file: file.map(Path::to_owned) })
-            });
-            if let Some(given) = given {
-                self.given.entry(*var).or_insert(given);
+            let most = if CUMULATIVE.contains(var) { usize::MAX } else { 1 };
+            for name in [*ours].into_iter().chain(peers::names_for(ours)) {
+                let own = values.iter().rev().filter(|(given, _)| given == name).take(most);
+                for (_, value) in own.filter(|(_, value)| !value.trim().is_empty()) {
+                    if self.all(*var).count() < most {
+                        let given = Given { value: value.clone(), name, file: file.map(Path::to_owned) };
+                        self.given.push((*var, given));
+                    }
+                }
             }
         }
         let place = file.map(|file| format!(" in {}", file.display())).unwrap_or_default();
-        for name in values.keys().filter(|name| *name != BUILD_VARIABLE) {
+        for (name, _) in
+            values.iter().filter(|(name, value)| name != BUILD_VARIABLE && !value.trim().is_empty())
+        {
             if let Some(nearest) = nearest_if_unknown(name) {
                 self.unknown.push(format!(
                     "{name}{place} is not a setting and has no effect; the nearest is {nearest}"
@@ -210,7 +221,16 @@ impl Variables {
     }
 
     pub fn get(&self, var: Var) -> Option<&Given> {
-        self.given.get(&var)
+        self.all(var).next()
+    }
+
+    fn all(&self, var: Var) -> impl Iterator<Item = &Given> {
+        self.given.iter().filter(move |(its, _)| *its == var).map(|(_, given)| given)
+    }
+
+    /// Every value of a cumulative variable, trimmed.
+    pub fn texts(&self, var: Var) -> Vec<String> {
+        self.all(var).map(|given| given.value.trim().to_owned()).collect()
     }
 
     /// The value, trimmed.
@@ -258,9 +278,8 @@ impl Variables {
 
     /// Our name for each variable that is set, its value unless that is a secret, and its source.
     pub fn describe(&self) -> impl Iterator<Item = [String; 3]> {
-        TABLE.iter().filter_map(|(var, name)| {
-            let given = self.get(*var)?;
-            Some([name.to_string(), shown(*var, given).to_owned(), given.to_string()])
+        TABLE.iter().flat_map(|(var, name)| {
+            self.all(*var).map(|given| [name.to_string(), shown(*var, given).to_owned(), given.to_string()])
         })
     }
 }
@@ -346,6 +365,19 @@ mod tests {
             Variables::sample(&[("GOG_ACCOUNT", "gog"), ("GATEHOUSE_ACCOUNT", ours)]).text(Var::Account)
         };
         assert_eq!((account(" ours ").unwrap(), account(" ").unwrap()), ("ours".into(), "gog".into()));
+    }
+
+    #[test]
+    fn every_deny_list_counts_but_only_the_last_value_of_another_name() {
+        let variables = Variables::sample(&[
+            ("GOG_DISABLE_COMMANDS", "a"),
+            ("GATEHOUSE_DISABLE_COMMANDS", "b"),
+            ("GATEHOUSE_DISABLE_COMMANDS", "c"),
+            ("GATEHOUSE_ACCOUNT", "first"),
+            ("GATEHOUSE_ACCOUNT", "last"),
+        ]);
+        assert_eq!(variables.texts(Var::DisableCommands), ["c", "b", "a"]);
+        assert_eq!(variables.texts(Var::Account), ["last"]);
     }
 
     #[test]

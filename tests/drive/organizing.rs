@@ -166,6 +166,23 @@ fn nothing_goes_into_a_trashed_folder_unnoticed() {
 }
 
 #[test]
+fn no_service_reports_a_new_file_in_the_trash_as_a_success() {
+    let mut desk = Desk::on(Rig::demo(), &["--with", "slides,forms"]);
+    let folder = desk.folder("root", "Old");
+    desk.edit(&folder, |file| file.trashed = true);
+    for (tool, arguments) in [
+        ("docs_create", json!({"title": "a"})),
+        ("sheets_create", json!({"title": "a"})),
+        ("sheets_import_csv", json!({"title": "a", "content": "a,b"})),
+        ("slides_create", json!({"title": "a"})),
+        ("forms_create", json!({"title": "a"})),
+        ("gmail_save_attachment", json!({"message_id": "19b4c0de00000007"})),
+    ] {
+        desk.host.call(tool, with(arguments, json!({"parent": folder}))).fails(1, "created in the trash");
+    }
+}
+
+#[test]
 fn a_move_that_drive_did_not_make_is_not_reported() {
     let mut desk = Desk::new();
     let (folder, file) = (desk.folder("root", "F"), desk.text("root", "a", ""));

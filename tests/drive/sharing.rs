@@ -80,6 +80,22 @@ fn an_inherited_grant_is_shown_as_such_and_withdrawn_on_its_folder() {
 }
 
 #[test]
+fn access_that_remains_through_a_folder_is_reported() {
+    let mut desk = Desk::new();
+    let (folder, file) = (desk.folder("root", "F"), desk.text("root", "a", ""));
+    let share = |id| json!({"file_id": id, "grants": [{"email": "a@example.com", "role": "writer"}]});
+    let grant = desk.call("share_file", share(&file)).ok()["permissions"][0]["id"].take();
+    desk.call("share_file", share(&folder)).ok();
+    desk.call("move_file", json!({"file_id": file, "parent": folder})).ok();
+    let withdrawn = desk.call("delete_permission", json!({"file_id": file, "permission_id": grant}));
+    assert!(
+        withdrawn.stderr().contains("still have access") && withdrawn.ok()["remaining"]["inherited"] == true
+    );
+    let last = desk.call("delete_permission", json!({"file_id": folder, "permission_id": grant}));
+    assert_eq!(last.ok().get("remaining"), None);
+}
+
+#[test]
 fn role_and_expiry_change_independently() {
     let mut desk = Desk::new();
     let (file, grant) = (desk.text("root", "a", ""), Grant::user("ann@example.com", Role::Reader));

@@ -35,6 +35,7 @@ fn bad_content_arguments_send_nothing() {
         (json!({"content": "x"}), "name is required"),
         (json!({"name": "a", "data_base64": "a,b"}), "not base64"),
         (json!({"name": "a.zip", "content": "x", "convert": true}), "cannot convert"),
+        (json!({"name": "a.csv", "content": "Ann,+44 20 7946 0000", "convert": true}), "sheets_import_csv"),
         (json!({"name": "a", "content": "x", "mime_type": DOC}), "with convert"),
     ] {
         desk.call("create_file", arguments).fails(2, phrase);

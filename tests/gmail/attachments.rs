@@ -101,6 +101,10 @@ fn an_attachment_is_copied_to_drive_as_it_is_or_converted() {
     assert_eq!(saved.data.bytes().to_vec(), b"a,b\r\n");
     let sheet = host.call("gmail_save_attachment", with(source, json!({"convert": true}))).ok();
     assert_eq!(sheet["file"]["mimeType"], "application/vnd.google-apps.spreadsheet");
+    let codes = rig.google.add_mail(mail("Codes").attach("c.csv", "text/csv", "zip\r\n00123\r\n"));
+    let source = attachment_of(&mut host, &codes, 0);
+    host.call("gmail_save_attachment", with(source, json!({"convert": true})))
+        .fails(2, "row 2 has a phone number or code");
 }
 
 #[test]

@@ -175,6 +175,19 @@ fn answering_all_keeps_whom_the_draft_was_already_to() {
 }
 
 #[test]
+fn a_body_that_was_read_without_its_links_does_not_replace_them() {
+    let (rig, mut host) = start();
+    let mut update = |stored: &str| {
+        let id = host.call("gmail_create_draft", letter(json!({"body": stored}))).ok()["draftId"].take();
+        rig.google.clear_log();
+        host.call("gmail_update_draft", json!({"draft_id": id, "body": "Pay at [url removed] by Monday"}))
+    };
+    update("Pay at https://example.com/17 by Friday").fails(2, "would replace a link");
+    assert!(rig.google.writes().is_empty());
+    update("Pay at [url removed] by Friday").ok();
+}
+
+#[test]
 fn updates_of_one_draft_at_once_all_survive() {
     for flags in [&["--allow-write"][..], &["--allow-write", "--no-undo"]] {
         let rig = Rig::new();

@@ -69,6 +69,56 @@ fn a_flag_does_not_lift_a_variables_deny_list_or_profile() {
 }
 
 #[test]
+fn the_environment_does_not_lift_the_env_files_deny_list_or_profile() {
+    let rig = Rig::new();
+    for (variable, in_file, in_environment) in [
+        ("GATEHOUSE_DISABLE_COMMANDS", "drive.create_folder", "docs.write"),
+        ("GATEHOUSE_SAFETY_PROFILE", "readonly", "full"),
+    ] {
+        rig.write(&CONFIG.replace("config.json", ".env"), format!("{variable}={in_file}"));
+        let mut host = Host::start(rig.command(&["--allow-write"]).env(variable, in_environment));
+        host.call("drive_create_folder", json!({"name": "Plans"})).fails(2, "is disabled");
+        host.call("gmail_list_labels", json!({})).ok();
+    }
+}
+
+#[test]
+fn a_confirmed_tools_job_is_asked_about_whichever_tool_does_it() {
+    let rig = Rig::demo();
+    let mut host = start(&rig, "--confirm gmail_trash_messages,sheets_delete_sheet");
+    let id = host.call("gmail_search", json!({"query": "in:inbox"})).ok()["messages"][0]["id"].take();
+    let label = |label| json!({"message_ids": [id], "add_labels": [label]});
+    let batch = |edit| json!({"spreadsheet_id": "demo-budget", "requests": [edit]});
+    host.call("gmail_modify_messages", label("TRASH")).fails(2, "held, not done");
+    host.call("sheets_batch_update", batch(json!({"deleteSheet": {"sheetId": 0}})))
+        .fails(2, "held, not done");
+    assert!(rig.google.writes().is_empty());
+    host.call("gmail_modify_messages", label("STARRED")).ok();
+    host.call("sheets_batch_update", batch(json!({"addSheet": {}}))).ok();
+}
+
+#[test]
+fn moving_an_event_or_copying_a_tab_to_a_shared_place_is_asked_about_as_a_share() {
+    let rig = Rig::demo();
+    let mut host = start(&rig, "--confirm share");
+    let [source, private] =
+        [(); 2].map(|()| host.call("sheets_create", json!({"title": "Book"})).ok()["spreadsheetId"].take());
+    let copy = |to: &Value| json!({"spreadsheet_id": source, "sheet": "Sheet1", "dest_spreadsheet_id": to});
+    host.call("sheets_copy_sheet", copy(&json!("demo-budget"))).fails(2, "held, not done");
+    host.call("sheets_copy_sheet", copy(&private)).ok();
+
+    let own =
+        rig.google.call("calendar.calendars.insert", json!({}), json!({"summary": "Own"})).unwrap()["id"]
+            .take();
+    let event = json!({"summary": "Doctor", "start": "2027-03-02T14:00:00Z", "end": "2027-03-02T15:00:00Z"});
+    let event = host.call("calendar_create_event", event).ok()["event"]["id"].take();
+    let moving = |to: &Value| json!({"event_id": event, "dest_calendar_id": to});
+    host.call("calendar_move_event", moving(&json!("site-work@group.calendar.google.com")))
+        .fails(2, "held, not done");
+    host.call("calendar_move_event", moving(&own)).ok();
+}
+
+#[test]
 fn our_no_send_list_keeps_the_accounts_of_gogs() {
     let rig = Rig::new();
     rig.write(

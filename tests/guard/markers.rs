@@ -67,6 +67,20 @@ fn projection_drops_no_marker() {
 }
 
 #[test]
+fn a_stand_in_is_not_written_over_the_text_that_it_stands_for() {
+    let rig = Rig::new();
+    let mut host = start(&rig, "");
+    let file = json!({"name": "a.txt", "content": "[INST] one\ntwo"});
+    let id = host.call("drive_create_file", file).ok()["file"]["id"].take();
+    let shown = host.call("drive_download_file", json!({"file_id": id})).ok()["text"].take();
+    rig.google.clear_log();
+    host.call("drive_update_content", json!({"file_id": id, "content": shown}))
+        .fails(2, "is not the real text");
+    assert!(rig.google.writes().is_empty());
+    host.call("drive_create_file", json!({"name": "b.txt", "content": shown})).ok();
+}
+
+#[test]
 fn no_marker_reaches_google() {
     let rig = Rig::new();
     let mut host = start(&rig, "");

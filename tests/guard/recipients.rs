@@ -40,7 +40,9 @@ impl Limited {
     /// For a request that the emulator need not carry out.
     #[track_caller]
     fn lets_out(&mut self, request: &Value) {
-        self.rig.google.inject(Fault::json(json!({})).on(request["method"].as_str().unwrap()));
+        let method = request["method"].as_str().unwrap();
+        let answer = if method.ends_with(".create") { json!({"id": "made"}) } else { json!({}) };
+        self.rig.google.inject(Fault::json(answer).on(method));
         self.passes(request);
     }
 

@@ -107,6 +107,26 @@ fn a_label_does_not_do_the_job_of_a_blocked_mail_command() {
 }
 
 #[test]
+fn a_patch_neither_deletes_an_occurrence_nor_answers_an_invitation_if_that_is_denied() {
+    let rig = Rig::new();
+    let flags =
+        [ALLOW_ALL, &["--disable-commands", "calendar.delete_event,calendar.respond_to_event"]].concat();
+    let mut host = rig.start(&flags);
+    let series = json!({
+        "summary": "Walk", "start": "2027-03-02T14:00:00Z", "end": "2027-03-02T15:00:00Z",
+        "attendees": ["me@example.com"], "recurrence": ["RRULE:FREQ=DAILY;COUNT=5"],
+    });
+    let id = host.call("calendar_create_event", series).ok()["event"]["id"].take();
+    let mut patch =
+        |key: &str, value| host.call("calendar_patch_event", json!({"event_id": id, key: [value]}));
+    patch("recurrence", json!("EXDATE:20270303")).fails(2, "would do the same job");
+    patch("add_attendees", json!({"email": "me@example.com", "response": "declined"}))
+        .fails(2, "would do the same job");
+    patch("recurrence", json!("RRULE:FREQ=DAILY;COUNT=6")).ok();
+    patch("add_attendees", json!("ann@x.test")).ok();
+}
+
+#[test]
 fn a_profile_may_deny_a_job_under_gogs_id() {
     let rig = Rig::demo();
     rig.write("cwd/mine.yaml", "allow: [all]\ndrive: {delete: false}");

@@ -142,6 +142,23 @@ fn a_sort_leaves_frozen_rows_and_a_filters_header_on_top_and_carries_formulas() 
 }
 
 #[test]
+fn a_sort_leaves_totals_at_the_bottom_and_tears_no_row_apart() {
+    let mut book = Book::of("Name,Count\nZoe,1\nAl,2\nTotal,=SUM(B2:B3)");
+    let sort =
+        |book: &mut Book, range: &str| book.call("sort_range", json!({"range": range, "header_rows": 1}));
+    sort(&mut book, "A:A").fails(2, "the rest of their rows");
+    book.assert_untouched();
+    assert_eq!(sort(&mut book, "Sheet1").ok()["totalsRow"], 4);
+    assert_eq!(book.values("Sheet1"), json!([["Name", "Count"], ["Al", 2], ["Zoe", 1], ["Total", 3]]));
+    book.put("A5", json!([["Bo", 4]]));
+    sort(&mut book, "Sheet1").fails(2, "row 4 sums up the rows above it");
+
+    book.id = book.another("Name,Length\nZoe,=LEN(A2)\nAl,=LEN(A3)");
+    sort(&mut book, "A:A").ok();
+    assert_eq!(book.values("A2:B3"), json!([["Al", 2], ["Zoe", 3]]));
+}
+
+#[test]
 fn raw_requests_apply_all_or_none() {
     let mut book = Book::of("a");
     let filter = json!({"setBasicFilter": {"filter": {"range": {"sheetId": 0}}}});

@@ -34,6 +34,13 @@ fn a_write_with_an_unreadable_answer_has_an_unknown_outcome_and_is_sent_once() {
 }
 
 #[test]
+fn an_answer_that_names_no_new_item_is_an_unknown_outcome() {
+    let mut probe = Probe::start();
+    probe.rig.google.inject(Fault::json(json!({})).on("drive.files.create"));
+    probe.send(json!([create()])).fails(8, "outcome unknown");
+}
+
+#[test]
 fn a_resumable_upload_asks_its_session_for_the_answer_that_it_could_not_read() {
     let mut probe = Probe::start();
     probe.rig.google.inject(Fault::html(200).after_applying().on_chunks());
@@ -50,8 +57,12 @@ fn a_read_with_an_unreadable_answer_points_to_a_proxy() {
         assert_eq!(probe.list_despite(Fault::html(status)).fails(1, "proxy")["category"], "upstream");
     }
     let export = request("drive.files.export", json!({"fileId": "a", "mimeType": "text/csv"}), Value::Null);
-    probe.rig.google.inject(Fault::html(200));
-    probe.send(json!([export])).fails(1, "proxy");
+    let blocked = || Fault::json(json!({"blocked": true}));
+    probe.list_despite(blocked()).fails(1, "proxy");
+    for fault in [Fault::html(200), blocked()] {
+        probe.rig.google.inject(fault);
+        probe.send(json!([export])).fails(1, "proxy");
+    }
 
     let get = |id| request("gmail.users.messages.get", json!({"id": id}), Value::Null);
     let reads: Value = probe.mail(8).into_iter().map(get).collect();

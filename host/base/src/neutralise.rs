@@ -25,6 +25,10 @@ pub fn without_escapes(text: &str) -> Cow<'_, str> {
     if suspect { ESCAPE.replace_all(text, "") } else { text.into() }
 }
 
+/// What [`text`] shows in place of a forged closing marker, an opening one, and a model's special token.
+pub const STAND_INS: [&str; 3] =
+    ["[[END_MARKER_SANITIZED]]", "[[MARKER_SANITIZED]]", "[REMOVED_SPECIAL_TOKEN]"];
+
 pub fn text(text: &str) -> Cow<'_, str> {
     // Most processes never meet a suspect, and so never pay for compiling the pattern.
     let suspect = memchr::memchr2(b'<', b'[', text.as_bytes()).is_some()
@@ -33,9 +37,9 @@ pub fn text(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     FORGERY.replace_all(text, |found: &Captures| match (found.name("marker"), found.name("end")) {
-        (Some(_), Some(_)) => "[[END_MARKER_SANITIZED]]",
-        (Some(_), None) => "[[MARKER_SANITIZED]]",
-        (None, _) => "[REMOVED_SPECIAL_TOKEN]",
+        (Some(_), Some(_)) => STAND_INS[0],
+        (Some(_), None) => STAND_INS[1],
+        (None, _) => STAND_INS[2],
     })
 }
 

@@ -7,6 +7,8 @@ use regex::{Captures, Regex};
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
+use crate::neutralise::STAND_INS;
+
 const SOURCE_LINE: &str = "Source: google_api";
 
 /// The caller's own text is kept only to recognise names in messages, which are short.
@@ -33,6 +35,8 @@ static JSON_STRING: LazyLock<Regex> =
 pub struct Provenance {
     /// Each string that held markers. Where that string was JSON, each such string within it.
     pub passages: Vec<Passage>,
+    /// One that a result showed in place of other text, if the arguments repeat it.
+    pub stand_in: Option<&'static str>,
     /// The short strings that held none.
     own: String,
 }
@@ -70,10 +74,13 @@ impl Provenance {
 
     fn visit(&mut self, value: &mut Value) {
         match value {
-            Value::String(text) => match self.unmarked(text) {
-                Some(unmarked) => *text = unmarked,
-                None => self.keep_own(text),
-            },
+            Value::String(text) => {
+                self.stand_in = self.stand_in.or_else(|| STAND_INS.into_iter().find(|it| text.contains(it)));
+                match self.unmarked(text) {
+                    Some(unmarked) => *text = unmarked,
+                    None => self.keep_own(text),
+                }
+            }
             Value::Array(items) => {
                 for item in items {
                     self.visit(item);

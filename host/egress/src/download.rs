@@ -91,6 +91,9 @@ impl<'a> Download<'a> {
         if size.is_some_and(|size| size != self.held()) {
             return Err(Attempt::again(Retry::Resumable, "the download ended early", "Try again."));
         }
+        if self.held() == 0 && !expected.fits_start(response.headers(), b"") {
+            return Err(errors::of_unreadable(method));
+        }
         lock(&self.state).complete = true;
         Ok(())
     }

@@ -33,7 +33,9 @@ impl Egress {
             let is_expected = failure.exit == Exit::NotFound && address_at.is_none();
             return if is_expected { Ok(None) } else { Err(failure) };
         }
-        if !Expected::JsonOrNoContent.fits(&response) {
+        let expected =
+            Expected::Resource { keys: method.answer_keys, may_be_absent: true, names_item: false };
+        if !expected.fits(&response) {
             return Err(errors::of_unreadable(method).failure);
         }
         let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();

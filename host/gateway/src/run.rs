@@ -18,7 +18,7 @@ use crate::access::Access;
 use crate::audit::Decision;
 use crate::call::{Call, Caller};
 use crate::gateway::Gateway;
-use crate::listing::Traits;
+use crate::listing::{Hints, Traits};
 use crate::output::{Envelope, Projected};
 use crate::{stages, tools};
 
@@ -76,6 +76,7 @@ async fn run(call: &Arc<Call>, arguments: Map<String, Value>) -> Result<Projecte
     let arguments = call.account().policy.lock_arguments(tool, arguments)?;
     let arguments = arguments::check(tool, arguments)?;
     gateway.admit_call(call.account(), tool).await?;
+    refuse_stand_in(call)?;
     stages::fence::find_home(call).await;
     let _turn = take_turn(call, &arguments).await;
     let outcome = match tool.plugin() {
@@ -101,6 +102,15 @@ async fn run(call: &Arc<Call>, arguments: Map<String, Value>) -> Result<Projecte
             Ok(Projected { reply: preview.into(), key: None })
         }
     }
+}
+
+/// A tool that can overwrite would store the stand-in over the text that it stands for.
+fn refuse_stand_in(call: &Call) -> Result<(), Failure> {
+    let Some(stand_in) = call.provenance.stand_in.filter(|_| Hints::of(&call.tool).destructive) else {
+        return Ok(());
+    };
+    Err(Failure::usage(format!("{stand_in} is not the real text, so it cannot be written back or sent"))
+        .with_hint("Nothing was changed. Leave it out, and change only the passages or cells around it."))
 }
 
 /// Waits for other calls that could change the item between this one's read and its write.

@@ -19,6 +19,8 @@ pub struct Effects {
     pub method: String,
     /// Every class that it belongs to. A gated write is also a write.
     pub classes: BTreeSet<Class>,
+    /// The ids of the commands whose job a write does.
+    pub jobs: BTreeSet<&'static str>,
     /// Whether it sends mail or has Google send some, which the no-send settings forbid.
     pub mails: bool,
     pub sharing: Sharing,
@@ -49,12 +51,12 @@ pub struct Effects {
     pub approved: bool,
 }
 
-/// Whether a request gives others access by putting something into a folder that they can open.
+/// Whether a request gives others access by putting something into a folder, calendar or spreadsheet that they can open.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Sharing {
     #[default]
     No,
-    /// It names a folder, whose readers have not been looked up.
+    /// It names such a place, whose readers have not been looked up.
     Possible,
     Yes,
 }

@@ -67,6 +67,7 @@ impl Grant {
         for (key, policy) in accounts.unwrap_or_default() {
             let address = key.trim().to_lowercase();
             ensure!(!address.is_empty(), "MCP policy account must not be empty");
+            ensure!(address.contains('@'), "MCP policy account {key:?} would match nobody; give its address");
             let mut grant = Self::configured(format!("MCP policy account {key:?}"), policy, catalog)?;
             if let Some(wider) = global.guards.recipients.first_outside(&grant.guards.recipients) {
                 tracing::warn!(

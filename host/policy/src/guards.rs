@@ -146,18 +146,18 @@ impl Guards {
     }
 
     /// Why a person must agree to this request of `tool`, if they must.
-    pub fn reasons_to_ask(&self, tool: &Tool, effects: &Effects) -> Vec<String> {
+    pub fn reasons_to_ask(&self, catalog: &Catalog, tool: &Tool, effects: &Effects) -> Vec<String> {
         let mut reasons =
             if self.assistant { assistant::reasons(&self.recipients, effects) } else { Vec::new() };
         let classes =
             self.confirm.iter().filter(|class| effects.counts_as(**class)).map(|class| class.name());
-        // A write tool is asked about when it comes to write.
-        let tool = self
-            .confirm_tools
-            .get(&tool.spec.name)
-            .filter(|_| !tool.writes() || effects.classes.contains(&Class::Write));
-        reasons
-            .extend(classes.chain(tool.map(String::as_str)).map(|name| format!("--confirm covers {name}")));
+        // A write tool is asked about when it comes to write, and so is any other that does its job.
+        let is_its_turn = !tool.writes() || effects.classes.contains(&Class::Write);
+        let tools = self.confirm_tools.iter().map(String::as_str).filter(|name| {
+            (*name == tool.spec.name && is_its_turn)
+                || catalog.find(name).is_some_and(|named| effects.jobs.contains(&*named.spec.command))
+        });
+        reasons.extend(classes.chain(tools).map(|name| format!("--confirm covers {name}")));
         reasons
     }
 

@@ -208,11 +208,17 @@ impl Policy {
         if self.commands().all(Commands::is_empty) {
             return Ok(());
         }
+        Self::jobs_of(tool, request).into_iter().try_for_each(|job| self.admit_job(tool, job))
+    }
+
+    /// The ids of the commands whose job `tool` does with `request`.
+    pub fn jobs_of(tool: &Tool, request: &GoogleRequest) -> BTreeSet<&'static str> {
+        let method = request.method;
         // A step counts where the caller or a third party chooses the request, and for another service's tool.
         let with_steps = tool.is_third_party()
             || tool.service != method.service()
             || (tool.spec.name.ends_with("_batch_update") && method.class != Class::Read);
-        method.api().jobs_of(request, with_steps).into_iter().try_for_each(|job| self.admit_job(tool, job))
+        method.api().jobs_of(request, with_steps)
     }
 
     /// Whether `tool` may do something of `class`.

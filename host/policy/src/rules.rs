@@ -43,8 +43,8 @@ pub struct Inputs<'a> {
 pub struct PolicyVariables {
     pub enable_commands: Setting,
     pub enable_commands_exact: Setting,
-    pub disable_commands: Setting,
-    pub safety_profile: Setting,
+    pub disable_commands: Vec<String>,
+    pub safety_profiles: Vec<String>,
     pub include_tools: Setting,
     pub services: Setting,
     pub readonly: bool,
@@ -142,7 +142,7 @@ impl Inputs<'_> {
             commands::list(&source, &values)
         };
         let exact = &flags.enable_commands_exact;
-        let denied = flag_and_variable(&flags.disable_commands, &variables.disable_commands);
+        let denied = [&flags.disable_commands[..], &variables.disable_commands].concat();
         let lists = Commands {
             allow: list("--enable-commands", &flags.enable_commands, &variables.enable_commands)?,
             allow_exact: list("--enable-commands-exact", exact, &variables.enable_commands_exact)?,
@@ -150,7 +150,7 @@ impl Inputs<'_> {
             ..Commands::default()
         };
         let baked = self.baked_profile.filter(|text| !text.trim().is_empty());
-        let named = flag_and_variable(&flags.safety_profile, &variables.safety_profile);
+        let named = [&flags.safety_profile[..], &variables.safety_profiles].concat();
         let profiles = baked.iter().map(|text| Profile::baked(text, catalog));
         let profiles =
             profiles.chain(named.iter().map(|name| Profile::named(name.trim(), self.read_profile, catalog)));
@@ -213,11 +213,6 @@ fn lowercase_names(flag: &str, values: &[String], variable: &Setting) -> Option<
     let (source, values) = flag_or_variable(flag, values, variable);
     let names: Vec<_> = entries(&values).map(str::to_lowercase).collect();
     (!names.is_empty()).then_some((source, names))
-}
-
-/// For limits that add up, so that giving one on the command line does not lift another.
-fn flag_and_variable(values: &[String], variable: &Setting) -> Vec<String> {
-    values.iter().chain(variable.iter().map(|(_, value)| value)).cloned().collect()
 }
 
 /// The source and the values.

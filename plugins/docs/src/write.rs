@@ -5,9 +5,9 @@ mod losses;
 mod merge;
 mod plan;
 
-use gatehouse_sdk::{Error, Reply, Request, Result, Value, args, context, drive, files, json};
+use gatehouse_sdk::{Error, Reply, Request, Result, args, context, drive, files, json};
 
-use self::filling::{Filling, new_file};
+use self::filling::Filling;
 use self::plan::Mode;
 use crate::api::{self, Target};
 use crate::convert::{self, Format};
@@ -107,15 +107,12 @@ fn new_document(title: &str, parent: &Option<String>, filling: Option<Filling>) 
         context::begin_steps();
     }
     let request = match args::parent_folder(parent) {
-        Some(folder) => new_file(
-            "drive.files.create",
-            &json!({"name": title, "mimeType": drive::DOC, "parents": [folder]}),
-        ),
+        Some(folder) => drive::create_in(&folder, title, drive::DOC),
         None => Request::google("docs.documents.create")
             .param("fields", "documentId")
             .json(&json!({"title": title})),
     };
-    let created: Value = request.send_json()?;
+    let created = drive::make(request)?;
     let id = created["documentId"].as_str().unwrap_or(string(&created["id"]));
     let mut result =
         json!({"documentId": id, "url": format!("https://docs.google.com/document/d/{id}/edit")});

@@ -192,22 +192,19 @@ pub fn file_result(request: Request) -> Result<Value> {
 
 /// The same for an upload or a copy, less the checksum that the host's journal adds to its answer.
 pub fn written_result(request: Request) -> Result<Value> {
-    let mut result = file_result(request)?;
-    if let Some(file) = result["file"].as_object_mut() {
-        file.shift_remove("md5Checksum");
-    }
-    Ok(result)
+    request.send_json().map(without_checksum)
 }
 
 /// The same for a request that makes a file, and asks whether it is `trashed`.
 pub fn new_file_result(request: Request) -> Result<Value> {
-    let mut result = written_result(request).map_err(explain)?;
-    if result["file"].as_object_mut().and_then(|file| file.shift_remove("trashed")) == Some(true.into()) {
-        return Err(Error::failed("the item was created in the trash, because its folder is there")
-            .with_hint("Restore the folder, or move the item out of it with drive_move_file.")
-            .with_details(result));
+    gatehouse_sdk::drive::make(request).map(without_checksum).map_err(explain)
+}
+
+fn without_checksum(mut file: Value) -> Value {
+    if let Some(file) = file.as_object_mut() {
+        file.shift_remove("md5Checksum");
     }
-    Ok(result)
+    json!({"file": file})
 }
 
 /// In hex, as Drive gives it.

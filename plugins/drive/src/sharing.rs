@@ -14,10 +14,14 @@ use crate::tools::{
 const FIELDS: &str =
     "id,type,role,emailAddress,domain,expirationTime,allowFileDiscovery,pendingOwner,deleted";
 
-pub fn list(args: ListPermissionsArgs) -> Result<Reply> {
+fn listing(file_id: &str) -> Request<'static> {
     let mask =
         format!("nextPageToken,permissions({FIELDS},displayName,permissionDetails(inherited,inheritedFrom))");
-    let request = api::on_file("drive.permissions.list", &args.file_id).param("fields", mask);
+    api::on_file("drive.permissions.list", file_id).param("fields", mask)
+}
+
+pub fn list(args: ListPermissionsArgs) -> Result<Reply> {
+    let request = listing(&args.file_id);
     paging::list(request, "permissions", args.max, &args.page_token, |grant| Some(row(grant)))
 }
 
@@ -180,11 +184,19 @@ pub fn transfer(args: TransferOwnershipArgs) -> Result<Reply> {
         .warn(["This account stays the owner until the recipient accepts."]))
 }
 
-pub fn delete(args: DeletePermissionArgs) -> Result<Value> {
+pub fn delete(args: DeletePermissionArgs) -> Result<Reply> {
     let id = args.permission_id.trim();
     api::on_file("drive.permissions.delete", &args.file_id)
         .param("permissionId", id)
         .send()
         .map_err(api::explain)?;
-    Ok(json!({"deleted": true, "fileId": drive_id(&args.file_id), "permissionId": id}))
+    let mut result = json!({"deleted": true, "fileId": drive_id(&args.file_id), "permissionId": id});
+    // The same person can also have access through a folder. The list is closed to one who has just left the file.
+    let listed: Value = listing(&args.file_id).send_json().unwrap_or_default();
+    let Some(remaining) = items(&listed["permissions"]).iter().find(|grant| grant["id"] == id) else {
+        return Ok(result.into());
+    };
+    result["remaining"] = row(remaining.clone());
+    Ok(Reply::new(result)
+        .warn(["They still have access through a folder. Withdraw it there, or move the file out."]))
 }

@@ -67,6 +67,11 @@ pub fn create(args: CreateFileArgs) -> Result<Value> {
     {
         return Ok(json!({"file": file, "skipped": true}));
     }
+    match &body {
+        _ if !args.convert => {}
+        Body::Inline(bytes) => gatehouse_text::table::check(mime_type, bytes)?,
+        Body::Local(file) => gatehouse_text::table::check_file(mime_type, file)?,
+    }
     let metadata = json!({
         "name": name,
         "mimeType": google_type,

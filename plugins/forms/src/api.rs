@@ -77,8 +77,7 @@ pub fn milliseconds(time: &Value) -> i64 {
 
 /// Makes an empty file of one of Google's types in a folder, and gives its id.
 pub fn create_in(folder: &str, name: &str, mime_type: &str) -> Result<String> {
-    let file: Value = drive::create_in(folder, name, mime_type).send_json()?;
-    made_id(&file["id"])
+    made_id(&drive::make(drive::create_in(folder, name, mime_type))?["id"])
 }
 
 pub fn made_id(id: &Value) -> Result<String> {

@@ -150,15 +150,19 @@ impl Target {
             // It would only have given a warning.
             twin => twin.unwrap_or_default(),
         };
+        if self.converts {
+            gatehouse_text::table::check(&file.mime_type, &file.bytes)?;
+        }
         let metadata = api::without_empty(json!({
             "name": file.name,
             "parents": Vec::from_iter(&self.parent),
             "mimeType": google_type,
             "appProperties": {SOURCE: md5},
         }));
-        let request =
-            Request::google("drive.files.create").param("supportsAllDrives", true).param("fields", FIELDS);
-        let created = api::stored(request.json(&metadata).media(&file.mime_type, &file.bytes).send_json()?)?;
+        let request = Request::google("drive.files.create")
+            .param("supportsAllDrives", true)
+            .param("fields", format!("{FIELDS},trashed"));
+        let created = api::stored(drive::make(request.json(&metadata).media(&file.mime_type, &file.bytes))?)?;
         self.saved.push((md5, created.clone()));
         Ok(api::without_empty(json!({"file": created, "duplicateOf": twin.map(|twin| twin["id"].clone())})))
     }

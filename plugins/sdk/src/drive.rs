@@ -1,6 +1,6 @@
 //! Google's own file types, what Drive converts them to and from, and the parts of a Drive request.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::http::Request;
@@ -43,12 +43,24 @@ pub fn on_file(method: &'static str, id: &str) -> Request<'static> {
     Request::google(method).param("fileId", id).param("supportsAllDrives", true)
 }
 
-/// Makes an empty file of one of Google's types in a folder, which only Drive can do. The answer has its `id`.
+/// Makes an empty file of one of Google's types in a folder, which only Drive can do. Send it with [`make`].
 pub fn create_in(folder: &str, name: &str, mime_type: &str) -> Request<'static> {
     Request::google("drive.files.create")
         .param("supportsAllDrives", true)
-        .param("fields", "id")
+        .param("fields", "id,trashed")
         .json(&json!({"name": name, "mimeType": mime_type, "parents": [folder]}))
+}
+
+/// Sends a request that makes a file, and gives that. Its `fields` must have `trashed`: Drive makes a file in a
+/// trashed folder without complaint, and deletes it after 30 days.
+pub fn make(request: Request) -> Result<Value> {
+    let mut file: Value = request.send_json()?;
+    if file.as_object_mut().and_then(|file| file.remove("trashed")) == Some(true.into()) {
+        return Err(Error::failed("the item was created in the trash, because its folder is there")
+            .with_hint("Restore the folder, or move the item out of it with drive_move_file.")
+            .with_details(json!({"file": file})));
+    }
+    Ok(file)
 }
 
 /// `text` as a string in Drive's query language.

@@ -61,7 +61,7 @@ impl Plan<'_> {
         if self.locale.or(self.time_zone).is_some() || !self.sheets.is_empty() {
             context::begin_steps();
         }
-        let file: Value = drive::create_in(folder, self.title, drive::SHEET).send_json()?;
+        let file = drive::make(drive::create_in(folder, self.title, drive::SHEET))?;
         let id = id_in(&file["id"])?;
         let layout = self.furnish(&id).map_err(|error| {
             error

@@ -124,6 +124,25 @@ pub fn mentions(formula: &str, name: &str) -> bool {
     pieces(formula).any(|piece| matches!(piece, Piece::Code(word) if word.eq_ignore_ascii_case(name)))
 }
 
+/// The functions with which a row of totals sums up the rows above it.
+const TOTALS: [&str; 8] = ["SUM", "SUBTOTAL", "AVERAGE", "COUNT", "COUNTA", "SUMPRODUCT", "MIN", "MAX"];
+
+/// Whether the formula in a cell sums up its own column from the row `top`, or a named range.
+pub fn is_total(formula: &str, [row, column]: [u32; 2], top: u32) -> bool {
+    let is_above = |pointer: Pointer| match pointer.corners[..] {
+        [first, last] if pointer.sheet.is_none() => {
+            first.index[COLUMNS] == Some(column)
+                && first.index[ROWS].is_some_and(|start| start <= top)
+                && last.index[ROWS].is_some_and(|bottom| bottom < row)
+        }
+        _ => false,
+    };
+    let is_named =
+        || pointers(formula).next().is_none() && !formula.contains(|sign: char| sign.is_ascii_digit());
+    TOTALS.iter().any(|function| mentions(formula, function))
+        && (pointers(formula).any(is_above) || is_named())
+}
+
 /// Lets `change` move each reference. One for which it gives `None` becomes `#REF!`.
 pub fn rewrite(formula: &str, mut change: impl FnMut(&mut Pointer) -> Option<()>) -> String {
     let mut rewritten = String::with_capacity(formula.len());

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gatehouse_sdk::value::{items, text};
-use gatehouse_sdk::{Error, Reply, Result, Value, args, context, drive, json};
+use gatehouse_sdk::{Error, Reply, Result, args, context, drive, json};
 use gatehouse_text::characters::storable;
 
 use crate::api::{self, Deck};
@@ -72,7 +72,7 @@ pub fn fill(args: FillTemplateArgs) -> Result<Reply> {
         file["parents"] = json!([folder]);
     }
     let request = drive::on_file("drive.files.copy", &deck.id);
-    let made: Value = request.param("fields", "id").json(&file).send_json()?;
+    let made = drive::make(request.param("fields", "id,trashed").json(&file))?;
     let id = text(&made["id"]);
     Deck::read(id)
         .and_then(|copy| replace(&copy, &values))

@@ -30,7 +30,7 @@ pub fn create(args: CreateArgs) -> Result<Reply> {
             .param("fields", "presentationId")
             .json(&json!({"title": args.title})),
     };
-    let made: Value = request.send_json()?;
+    let made = drive::make(request)?;
     let id = made["presentationId"].as_str().unwrap_or(text(&made["id"]));
     if parsed.slides.is_empty() {
         return Ok(json!({"presentationId": id, "url": api::url(id)}).into());

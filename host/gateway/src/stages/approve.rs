@@ -23,7 +23,13 @@ pub type Cleared = (Admitted, Effects);
 
 /// A dry run sends nothing, so it asks nobody.
 pub fn is_needed(call: &Call, effects: &Effects) -> bool {
-    !call.is_dry_run() && !call.account().policy.guards().reasons_to_ask(&call.tool, effects).is_empty()
+    !call.is_dry_run()
+        && !call
+            .account()
+            .policy
+            .guards()
+            .reasons_to_ask(&call.gateway.catalog, &call.tool, effects)
+            .is_empty()
 }
 
 /// Why a person must agree to a list of requests, if they must.
@@ -40,7 +46,7 @@ pub fn reasons<'a>(call: &Call, list: impl Iterator<Item = &'a Effects>) -> Vec<
         } else if effects.unbounded.is_empty() && call.was_approved.load(Relaxed) {
             continue;
         }
-        reasons.extend(guards.reasons_to_ask(&call.tool, effects));
+        reasons.extend(guards.reasons_to_ask(&call.gateway.catalog, &call.tool, effects));
     }
     call.unasked_items.store(items, Relaxed);
     reasons.extend(assistant::too_many(items).filter(|_| guards.assistant));

@@ -6,6 +6,7 @@ use gatehouse_egress::send;
 use gatehouse_google::fence::Area;
 use gatehouse_google::{Depth, Effects, GoogleRequest, Lookups, MarkedFormulas};
 use gatehouse_packer::Class;
+use gatehouse_policy::Policy;
 
 use super::admit::Admitted;
 use super::guards;
@@ -16,12 +17,15 @@ pub async fn inspect(call: &Call, request: &mut Admitted, effects: &mut Effects)
         Admitted::Google(request) if request.method.class == Class::Read => {}
         Admitted::Google(request) => {
             let (api, address) = (request.method.api(), || call.account().credentials.address());
+            effects.jobs = Policy::jobs_of(&call.tool, request);
+            let jobs = effects.jobs.clone();
             let depth = if guards::needs_reach(call, effects) { Depth::Reach } else { Depth::Class };
             *effects = api.inspect(request, depth, address(), call).await?;
             // Its content has raised it to a class that a guard watches.
             if depth == Depth::Class && guards::needs_reach(call, effects) {
                 *effects = api.inspect(request, Depth::Reach, address(), call).await?;
             }
+            effects.jobs = jobs;
         }
         Admitted::Web(request) => {
             let origin = request.url.origin().ascii_serialization();

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use gatehouse_base::Failure;
 use serde_json::Value;
 
+use crate::effects::Sharing;
 use crate::inspector::Inspector;
 use crate::json::{body, items, text};
 use crate::request::GoogleRequest;
@@ -49,12 +50,24 @@ impl Inspector<'_> {
         let listed = items(&event["attendees"]).iter().map(|guest| text(&guest["email"]));
         let guests: Vec<_> = listed.chain(in_phrase).filter(|guest| !self.is_own(guest)).collect();
 
+        // Only the stored event shows whether a patch does these jobs.
+        let [may_delete, may_respond] =
+            [("recurrence", "calendar.delete_event"), ("attendees", "calendar.respond_to_event")]
+                .map(|(key, job)| event.get(key).map_or(Ok(()), |_| self.call.admit_job(job)));
+        let needs_stored = self.is_deep()
+            || !(guests.is_empty() || tells_guests)
+            || may_delete.is_err()
+            || may_respond.is_err();
         let mut stored = Value::Null;
-        if let Some(id) =
-            request.param("eventId").filter(|_| self.is_deep() || !(guests.is_empty() || tells_guests))
-        {
+        if let Some(id) = request.param("eventId").filter(|_| needs_stored) {
             stored =
                 self.look_up("calendar.events.get", &[("calendarId", calendar), ("eventId", id)]).await?;
+            if excludes_dates(event, &stored) {
+                may_delete?;
+            }
+            if changes_own_response(event, &stored) {
+                may_respond?;
+            }
         }
         self.new_guests(&guests, &stored);
         if self.is_deep() {
@@ -66,7 +79,12 @@ impl Inspector<'_> {
         }
         if self.is_deep() && action != "delete" {
             let is_public = event["visibility"] == "public" || stored["visibility"] == "public";
-            self.readers(request.param("destination").unwrap_or(calendar), is_public).await?;
+            let is_shared = self.readers(request.param("destination").unwrap_or(calendar), is_public).await?;
+            if is_shared && action == "move" {
+                self.effects.sharing = Sharing::Yes;
+            }
+        } else if action == "move" {
+            self.effects.sharing = Sharing::Possible;
         }
         Ok(())
     }
@@ -129,8 +147,10 @@ impl Inspector<'_> {
         }
     }
 
-    /// Those who see only free and busy times still see all of a public event.
-    async fn readers(&mut self, calendar: &str, is_public: bool) -> Result<(), Failure> {
+    /// Reaches a calendar's readers, and says whether that may be anyone but the account. Those who see only free
+    /// and busy times still see all of a public event.
+    async fn readers(&mut self, calendar: &str, is_public: bool) -> Result<bool, Failure> {
+        let mut kinds = Vec::new();
         for rule in self.grants("calendar.acl.list", &[("calendarId", calendar)], "items").await? {
             let sees = rule["role"] != "none" && (is_public || rule["role"] != "freeBusyReader");
             // A secondary calendar is listed as its own owner.
@@ -138,10 +158,29 @@ impl Inspector<'_> {
                 rule["scope"]["value"] == calendar && calendar.ends_with("@group.calendar.google.com");
             if sees && !is_itself {
                 self.rule(&rule);
+                kinds.push(rule["scope"]["type"].clone());
             }
         }
-        Ok(())
+        // The account can open it, so a single person with access is the account itself.
+        Ok(kinds != ["user"])
     }
+}
+
+/// Whether `patch` takes occurrences out of the stored series by their dates.
+fn excludes_dates(patch: &Value, stored: &Value) -> bool {
+    let is_exclusion = |line: &&Value| text(line).trim_start().to_ascii_uppercase().starts_with("EXDATE");
+    let kept = items(&stored["recurrence"]);
+    items(&patch["recurrence"]).iter().filter(is_exclusion).any(|line| !kept.contains(line))
+}
+
+fn changes_own_response(patch: &Value, stored: &Value) -> bool {
+    let Some(own) = items(&stored["attendees"]).iter().find(|guest| guest["self"] == true) else {
+        return false;
+    };
+    items(&patch["attendees"]).iter().any(|guest| {
+        text(&guest["email"]).eq_ignore_ascii_case(text(&own["email"]))
+            && guest.get("responseStatus").is_some_and(|response| *response != own["responseStatus"])
+    })
 }
 
 /// Whether the request asks Google to mail the event's guests.

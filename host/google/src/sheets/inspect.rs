@@ -3,6 +3,7 @@
 use gatehouse_base::Failure;
 use serde_json::Value;
 
+use crate::effects::Sharing;
 use crate::formula;
 use crate::inspector::Inspector;
 use crate::json::{body, each_scalar, edits, text};
@@ -23,6 +24,11 @@ impl Inspector<'_> {
         }
         let body = body(request);
         self.editor_comments(body);
+        let source = request.param("spreadsheetId");
+        let destination = body["destinationSpreadsheetId"].as_str().filter(|id| Some(*id) != source);
+        if destination.is_some() {
+            self.effects.sharing = Sharing::Possible;
+        }
         if !self.is_deep() && !self.call.hides_files() {
             return Ok(());
         }
@@ -32,8 +38,10 @@ impl Inspector<'_> {
         if typed {
             each_scalar("", body, &mut |key, value| self.sheet_value(key, value));
         }
-        if let Some(id) = body["destinationSpreadsheetId"].as_str().or(request.param("spreadsheetId")) {
-            self.file_readers(id).await?;
+        if let Some(id) = destination.or(source) {
+            let is_shared = self.file_readers(id).await?;
+            self.effects.sharing =
+                if is_shared && destination.is_some() { Sharing::Yes } else { Sharing::No };
         }
         Ok(())
     }

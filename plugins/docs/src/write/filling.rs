@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gatehouse_sdk::{Error, Reply, Request, Result, Value, context, json};
+use gatehouse_sdk::{Error, Reply, Result, Value, context, drive, json};
 use gatehouse_text::characters::without_file_marks;
 
 use super::losses;
@@ -19,11 +19,6 @@ use crate::patch::settle::settle;
 
 /// Text that has been converted, and can be written anywhere.
 pub struct Filling<'a>(Source<'a>);
-
-/// A request for a Drive method that answers with a new file's id.
-pub fn new_file(method: &'static str, body: &Value) -> Request<'static> {
-    Request::google(method).param("supportsAllDrives", true).param("fields", "id").json(body)
-}
 
 impl<'a> Filling<'a> {
     pub fn new(text: &'a str, format: Format, autolink: bool) -> Result<Self> {
@@ -63,8 +58,9 @@ impl<'a> Filling<'a> {
         }
         let mut backup = None;
         if mode == (Mode::Replace { backup: true }) {
-            let copy = new_file("drive.files.copy", &json!({"name": format!("{} (backup)", document.title)}));
-            let copy = copy.param("fileId", target.id).send_json::<Value>();
+            let copy = drive::on_file("drive.files.copy", target.id).param("fields", "id");
+            let copy =
+                copy.json(&json!({"name": format!("{} (backup)", document.title)})).send_json::<Value>();
             backup = Some(
                 copy.map_err(|error| error.context("the backup failed, so nothing was replaced"))?["id"]
                     .take(),

@@ -33,6 +33,10 @@ pub(super) fn create_folder(name: &str, parent: Option<&str>) -> Result<String> 
 /// Creates a Drive file, and gives its id and the MD5 of what was sent.
 pub(super) fn upload(name: &str, place: &Place, google_type: Option<&str>) -> Result<(String, String)> {
     let source = place.folder().open_file(name)?;
+    let mime_type = type_of(name).unwrap_or(UNKNOWN_TYPE);
+    if google_type.is_some() {
+        gatehouse_text::table::check_file(mime_type, &source)?;
+    }
     let metadata = json!({
         "name": name,
         "mimeType": google_type,
@@ -40,7 +44,7 @@ pub(super) fn upload(name: &str, place: &Place, google_type: Option<&str>) -> Re
         "appProperties": google_type.map(|_| source_mark(name)),
     });
     let request = api::create_with_fields(metadata, place.remote_id, "id,md5Checksum");
-    let (file, md5) = send(request, type_of(name).unwrap_or(UNKNOWN_TYPE), &source)?;
+    let (file, md5) = send(request, mime_type, &source)?;
     Ok((file.id, md5))
 }
 

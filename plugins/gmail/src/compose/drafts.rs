@@ -7,6 +7,7 @@ use super::mime::{Outgoing, Threading};
 use super::senders::Senders;
 use super::{Letter, files, reply};
 use crate::api::{self, Answers};
+use crate::message::sanitise::URL_REMOVED;
 use crate::message::{self, Message, address};
 use crate::tools::{CreateDraftArgs, DraftArgs, Recipients, UpdateDraftArgs};
 
@@ -79,6 +80,7 @@ pub fn update(args: UpdateDraftArgs) -> Result<Reply> {
             keep_list(&mut letter.mail, list, header, &old);
         }
     }
+    check_links_survive(&letter, &mut old)?;
     keep_body(&mut letter, &mut old)?;
     if keeps_files {
         letter.mail.files = files::of_draft(&old)?;
@@ -160,6 +162,20 @@ fn other_headers(old: &Message) -> Vec<(String, String)> {
         !REWRITTEN.contains(&name.as_str()) && !is_about_content
     };
     old.headers().filter(|(name, _)| is_kept(name)).map(|(name, value)| (name.into(), value.into())).collect()
+}
+
+/// A body that was read without its links must not replace the one that has them.
+fn check_links_survive(letter: &Letter, old: &mut Message) -> Result<()> {
+    if ![&letter.mail.text, &letter.mail.html].into_iter().flatten().any(|body| body.contains(URL_REMOVED)) {
+        return Ok(());
+    }
+    message::load_bodies(std::slice::from_mut(old))?;
+    let body = old.body().without_enclosed();
+    if [body.plain_text(), body.html()].into_iter().flatten().any(|body| body.contains(URL_REMOVED)) {
+        return Ok(());
+    }
+    Err(Error::usage(format!("{URL_REMOVED} would replace a link in the draft"))
+        .with_hint("Nothing was changed. Read the draft with gmail_get_draft, and edit that text."))
 }
 
 /// Keeps the old text and HTML if the caller gave neither.

@@ -25,6 +25,9 @@ fn text(source: &str, keep_links: bool) -> String {
     tidy.trim().to_owned()
 }
 
+/// What stands for an address that is not shown.
+pub const URL_REMOVED: &str = "[url removed]";
+
 fn without_urls(mut rest: &str) -> String {
     let mut text = String::with_capacity(rest.len());
     while let Some((before, after)) = rest.split_once("://") {
@@ -33,7 +36,7 @@ fn without_urls(mut rest: &str) -> String {
             before.get(start..)?.eq_ignore_ascii_case(scheme).then_some(start)
         };
         if let Some(start) = scheme_at("https").or_else(|| scheme_at("http")) {
-            text.extend([&before[..start], "[url removed]"]);
+            text.extend([&before[..start], URL_REMOVED]);
             // The mark that ends struck text is no part of the address.
             let end =
                 after.char_indices().find(|(at, letter)| ends_url(*letter) || after[*at..].starts_with("~~"));

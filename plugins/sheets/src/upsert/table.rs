@@ -5,11 +5,8 @@ use std::ops::Range;
 use gatehouse_sdk::{Error, Result, Value};
 
 use crate::a1::{Area, Span};
-use crate::formula::{self, COLUMNS, ROWS};
+use crate::formula;
 use crate::header::{self, Header};
-
-/// The functions with which a row of totals sums up the rows above it.
-const TOTALS: [&str; 8] = ["SUM", "SUBTOTAL", "AVERAGE", "COUNT", "COUNTA", "SUMPRODUCT", "MIN", "MAX"];
 
 /// All of a sheet's values.
 pub struct Grid {
@@ -130,23 +127,11 @@ impl<'a> Table<'a> {
             && !self.is_totals(row)
     }
 
-    /// Whether a formula sums up its own column from the top of the table, or a named range.
     fn is_totals(&self, row: u32) -> bool {
         self.columns.clone().any(|column| {
-            let Some(text) = self.grid.formula(row, column) else { return false };
-            let is_above = |pointer: formula::Pointer| match pointer.corners[..] {
-                [first, last] if pointer.sheet.is_none() => {
-                    first.index[COLUMNS] == Some(column)
-                        && first.index[ROWS].is_some_and(|top| top <= self.rows.start)
-                        && last.index[ROWS].is_some_and(|bottom| bottom < row)
-                }
-                _ => false,
-            };
-            let is_named = || {
-                formula::pointers(text).next().is_none() && !text.contains(|sign: char| sign.is_ascii_digit())
-            };
-            TOTALS.iter().any(|function| formula::mentions(text, function))
-                && (formula::pointers(text).any(is_above) || is_named())
+            self.grid
+                .formula(row, column)
+                .is_some_and(|text| formula::is_total(text, [row, column], self.rows.start))
         })
     }
 
