@@ -110,6 +110,78 @@ fn a_subfolder_that_was_taken_out_of_the_drive_folder_returns_only_on_request() 
 }
 
 #[test]
+fn a_local_folder_stays_with_its_drive_folder_when_a_namesake_arrives() {
+    let mut desk = Desk::new();
+    let folder = desk.folder("root", "F");
+    let older = "2001-01-01T00:00:00Z";
+    let namesake = desk.create(json!({"name": "Notes", "mimeType": FOLDER, "createdTime": older}));
+    desk.text(&namesake, "theirs", "theirs");
+    let own = desk.folder(&folder, "Notes");
+    desk.write("Notes/a", "old", THEN);
+    desk.write("moved", "moved", THEN);
+    sync(&mut desk, &folder, json!({})).ok();
+    desk.edit(&namesake, |namesake| namesake.parent = Some(folder.clone()));
+    desk.write("Notes/a", "new", THEN);
+    desk.write("Notes/private", "ours", THEN);
+    fs::rename(desk.local("moved"), desk.local("Notes/moved")).unwrap();
+    sync(&mut desk, &folder, json!({})).ok();
+    assert_eq!(desk.remote_tree(&own), ["a=new", "moved=moved", "private=ours"]);
+    assert_eq!(sync(&mut desk, &folder, json!({})).ok()["counts"], json!({"unchanged": 4}));
+
+    // Nor does the namesake stand in once the folder has left.
+    let private = desk.folder("root", "Private");
+    desk.edit(&own, |own| own.parent = Some(private));
+    fs::remove_dir_all(desk.local(&format!("Notes ({})", &namesake[namesake.len() - 8..]))).unwrap();
+    assert_eq!(names(&sync(&mut desk, &folder, json!({})).ok()["conflicts"]), ["Notes"]);
+    sync(&mut desk, &folder, json!({"resolve": {"Notes": "keep_local"}})).ok();
+    assert_eq!(sync(&mut desk, &folder, json!({})).ok()["counts"], json!({"unchanged": 4}));
+    assert_eq!(desk.remote_tree(&namesake), ["theirs=theirs"]);
+}
+
+#[test]
+fn a_folder_of_docs_that_was_renamed_in_drive_is_not_made_again() {
+    let mut desk = Desk::new();
+    let folder = desk.folder("root", "F");
+    let inner = desk.folder(&folder, "Old");
+    desk.doc(&inner, "Plan", "Words");
+    sync(&mut desk, &folder, json!({})).ok();
+    desk.edit(&inner, |inner| inner.name = "New".into());
+    assert_eq!(names(&sync(&mut desk, &folder, json!({})).ok()["conflicts"]), ["Old"]);
+    fs::remove_dir(desk.local("Old")).unwrap();
+    assert_eq!(sync(&mut desk, &folder, json!({})).ok()["counts"], json!({"skipped": 1}));
+    assert!(desk.google().writes().is_empty());
+}
+
+#[test]
+fn syncs_of_a_folder_and_of_its_subfolder_never_undo_a_revert() {
+    for (outer_is_last, reverts_locally) in [(true, true), (true, false), (false, true), (false, false)] {
+        let mut desk = Desk::new();
+        let folder = desk.folder("root", "F");
+        let sub = desk.folder(&folder, "sub");
+        let file = desk.text(&desk.folder(&sub, "deep"), "a", "first");
+        let run = |desk: &mut Desk, is_outer: bool| match is_outer {
+            true => sync(desk, &folder, json!({})).ok(),
+            false => sync(desk, &sub, json!({"folder_path": "sub"})).ok(),
+        };
+        run(&mut desk, outer_is_last);
+        run(&mut desk, !outer_is_last);
+        desk.write("sub/deep/a", "second", THEN);
+        assert_eq!(run(&mut desk, !outer_is_last)["counts"], json!({"uploaded": 1}));
+        if reverts_locally {
+            desk.write("sub/deep/a", "first", THEN);
+        } else {
+            desk.rewrite(&file, "first", THEN);
+        }
+        if outer_is_last {
+            assert_eq!(run(&mut desk, true)["counts"], json!({"conflicts": 1}));
+        }
+        run(&mut desk, false);
+        assert_eq!(run(&mut desk, true)["counts"], json!({"unchanged": 1}));
+        assert_eq!(desk.remote_tree(&folder), ["sub/deep/a=first"]);
+    }
+}
+
+#[test]
 fn a_newer_bookmark_stops_the_call_and_is_kept() {
     let mut desk = Desk::on(Rig::new(), &["--timeout-seconds", "3"]);
     let folder = desk.folder("root", "F");

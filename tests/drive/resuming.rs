@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gatehouse_harness::{Fault, Value, json};
+use gatehouse_harness::{Fault, Rig, Value, json};
 
 use crate::support::{Desk, THEN, names};
 use crate::sync::sync;
@@ -61,6 +61,24 @@ fn a_listing_that_takes_much_of_the_time_leaves_room_for_its_files() {
     let arguments = json!({"folder_id": folder, "folder_path": "."});
     assert!(repeat(&mut desk, &["--timeout-seconds", "10"], "download_folder", &arguments) < 8);
     assert_eq!(desk.local_tree().len(), 16);
+}
+
+#[test]
+fn a_folder_whose_listing_outlasts_a_call_fails_alone() {
+    let mut desk = Desk::on(Rig::new(), &["--timeout-seconds", "6"]);
+    let folder = desk.folder("root", "F");
+    let long = desk.folder(&folder, "long");
+    for number in 0..30 {
+        desk.text(&long, &number.to_string(), "");
+    }
+    desk.text(&desk.folder(&folder, "short"), "a", "text");
+    desk.google().with_account(|account| account.page_limit = Some(1));
+    let (slow, id) = (Fault::delay(Duration::from_millis(500)).on("drive.files.list").always(), long.clone());
+    desk.google().inject(slow.when(move |request| request.param("q").is_some_and(|q| q.contains(&id))));
+    assert_eq!(names(&sync(&mut desk, &folder, json!({})).ok()["failed"]), ["long"]);
+    assert_eq!(sync(&mut desk, &folder, json!({})).ok()["complete"], true);
+    assert_eq!(desk.local_tree(), ["short/a=text"]);
+    sync(&mut desk, &long, json!({"folder_path": "long"})).fails(1, "longer than one call");
 }
 
 #[test]

@@ -183,7 +183,40 @@ fn an_edited_export_never_replaces_its_doc() {
     assert_eq!(fs::read_to_string(desk.local("Plan.md")).unwrap().trim(), "Second");
     desk.write("Plan.md", "Third", THEN + 120);
     assert_eq!(names(&sync(&mut desk, &folder, json!({"format": "md"})).ok()["conflicts"]), ["Plan.md"]);
+    for arguments in [
+        json!({}),
+        json!({"format": "txt"}),
+        json!({"convert_markdown": true}),
+        json!({"resolve": {"Plan.md": "keep_local"}}),
+        json!({"resolve": {"Plan.md": "keep_drive"}}),
+    ] {
+        assert_eq!(names(&sync(&mut desk, &folder, arguments).ok()["conflicts"]), ["Plan.md"]);
+    }
     assert!(desk.google().writes().is_empty());
+}
+
+#[test]
+fn a_change_of_case_in_drive_renames_the_local_file() {
+    let (mut desk, folder, [a, b]) = synced(["a.txt", "b.txt"]);
+    desk.edit(&a, |file| file.name = "A.txt".into());
+    desk.edit(&b, |file| file.name = "B.txt".into());
+    desk.write("b.txt", "ours", THEN);
+    assert_eq!(sync(&mut desk, &folder, json!({})).ok()["counts"], json!({"renamed": 2, "uploaded": 1}));
+    let expected = ["A.txt=old", "B.txt=ours"];
+    assert_eq!([desk.local_tree(), desk.remote_tree(&folder)], [expected, expected]);
+    assert_eq!(sync(&mut desk, &folder, json!({})).ok()["counts"], json!({"unchanged": 2}));
+}
+
+#[test]
+fn names_that_differ_only_in_the_encoding_of_accents_pair_up() {
+    let mut desk = Desk::new();
+    let folder = desk.folder("root", "F");
+    desk.text(&desk.folder(&folder, "u\u{308}"), "\u{e9}.txt", "same");
+    desk.write("\u{fc}/e\u{301}.txt", "same", THEN);
+    assert_eq!(sync(&mut desk, &folder, json!({})).ok()["counts"], json!({"unchanged": 1}));
+    desk.write("\u{fc}/e\u{301}.txt", "ours", THEN);
+    assert_eq!(sync(&mut desk, &folder, json!({})).ok()["counts"], json!({"uploaded": 1}));
+    assert_eq!(desk.remote_tree(&folder), ["u\u{308}/\u{e9}.txt=ours"]);
 }
 
 #[test]

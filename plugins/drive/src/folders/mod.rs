@@ -92,7 +92,7 @@ struct Place<'a> {
     locals: &'a [Local],
     /// By their names in Drive.
     remotes: HashMap<&'a str, Vec<&'a File>>,
-    /// The name of each pair, in lower case.
+    /// The name of each pair, [`names::folded`].
     taken: HashSet<String>,
 }
 
@@ -178,6 +178,6 @@ impl Place<'_> {
     /// `name` with the first number that makes it new to this folder.
     fn numbered(&self, name: &str) -> String {
         let mut numbered = (2..).map(|number| names::tagged(name, &number.to_string()));
-        numbered.find(|name| !self.taken.contains(&name.to_lowercase())).expect("numbers do not run out")
+        numbered.find(|name| !self.taken.contains(&names::folded(name))).expect("numbers do not run out")
     }
 }

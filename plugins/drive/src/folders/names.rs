@@ -1,6 +1,7 @@
 //! Local names for Drive's files, whose own names can hold anything and need not be unique.
 
 use gatehouse_sdk::output::prefix;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::upload::stem;
 
@@ -33,6 +34,16 @@ pub fn safe(name: &str) -> String {
 pub fn tagged(name: &str, tag: &str) -> String {
     let (stem, extension) = split(name);
     format!("{stem} ({tag}){extension}")
+}
+
+/// What is left of `name` where case and the encoding of accents are ignored, as on macOS.
+pub fn folded(name: &str) -> String {
+    name.to_lowercase().nfc().collect()
+}
+
+/// Whether two names differ at most in the encoding of their accents.
+pub fn look_equal(a: &str, b: &str) -> bool {
+    a.nfc().eq(b.nfc())
 }
 
 /// Whether `name` is a dot-file, such as `.env` or `.git`. What [`safe`] makes of `..` and `../` is none.

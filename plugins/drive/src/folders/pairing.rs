@@ -1,6 +1,6 @@
 //! Matching the files of a Drive folder to the entries of a local one.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::record::Pairs;
 use super::{Local, Pair, names};
@@ -13,10 +13,14 @@ const TAG_CHARS: usize = 8;
 ///
 /// Of files that ask for one name, the first keeps it and the others are tagged with their ids. A file stays
 /// with a local entry that it could have made, so that pairs hold from one run to the next.
-pub(super) fn pair<'a>(
+///
+/// `folder_id` gives the Drive folder that a local one was synced with. No other takes its place, since other
+/// people may be able to open that.
+pub(super) fn pair<'a, 'i>(
     locals: &'a [Local],
     remotes: Vec<(&'a File, String)>,
     recorded: &'a Pairs,
+    folder_id: impl Fn(&str) -> Option<&'i str>,
 ) -> Vec<Pair<'a>> {
     let alone = |local: &'a Local| Pair { name: local.name.clone(), local: Some(local), ..Pair::default() };
     let mut pairs: BTreeMap<_, _> = locals.iter().map(|local| (local.name.clone(), alone(local))).collect();
@@ -27,29 +31,45 @@ pub(super) fn pair<'a>(
     };
     let mut waiting: Vec<_> = remotes.into_iter().map(spell).collect();
     let synced = |name: &String, file: &File| recorded.get(name).filter(|synced| synced.id == file.id);
+    let was_synced = |name: &String, file: &File| match file.is_folder() {
+        true => folder_id(name) == Some(&file.id),
+        false => synced(name, file).is_some(),
+    };
     // The file that was synced under a name has the best claim to it. Then a file called `a.md` comes before
     // the export of a Doc called `a`.
     waiting.sort_by_key(|(file, [_, wanted, safe])| {
-        (synced(wanted, file).or(synced(safe, file)).is_none(), file.name != *wanted)
+        (!was_synced(wanted, file) && !was_synced(safe, file), file.name != *wanted)
+    });
+    let mut by_folded = HashMap::<_, Vec<_>>::new();
+    for local in locals {
+        by_folded.entry(names::folded(&local.name)).or_default().push(&local.name);
+    }
+    let alike = |name: &str| by_folded.get(&names::folded(name)).into_iter().flatten().copied();
+    let mut claim = |name: &String, file: &'a File| {
+        let is_free = |local: &Local| {
+            is_same_kind(local, file) && (!local.is_folder || folder_id(name).is_none_or(|id| id == file.id))
+        };
+        let pair =
+            pairs.get_mut(name).filter(|pair| pair.remote.is_none() && pair.local.is_some_and(is_free));
+        pair.map(|pair| (pair.remote, pair.synced) = (Some(file), synced(name, file))).is_some()
+    };
+    waiting.retain(|(file, spellings)| {
+        let mut claim_own = |name: &String| was_synced(name, file) && claim(name, file);
+        !spellings.iter().any(&mut claim_own) && !spellings.iter().any(|own| alike(own).any(&mut claim_own))
     });
     for choice in 0..3 {
-        waiting.retain(|(file, spellings)| match pairs.get_mut(&spellings[choice]) {
-            Some(pair)
-                if pair.remote.is_none() && pair.local.is_some_and(|local| is_same_kind(local, file)) =>
-            {
-                (pair.remote, pair.synced) = (Some(*file), synced(&pair.name, file));
-                false
-            }
-            _ => true,
-        });
+        waiting.retain(|(file, spellings)| !claim(&spellings[choice], file));
     }
+    waiting.retain(|(file, spellings)| {
+        !spellings.iter().any(|own| alike(own).any(|name| names::look_equal(name, own) && claim(name, file)))
+    });
     // Names that differ only in case are one name on macOS and Windows.
-    let mut taken: HashSet<_> = pairs.keys().map(|name| name.to_lowercase()).collect();
+    let mut taken: HashSet<_> = pairs.keys().map(|name| names::folded(name)).collect();
     waiting.sort_by_key(|(_, [_, wanted, safe])| wanted != safe);
     for (file, [tagged, _, safe]) in waiting {
         let numbered = (2..).map(|number| names::tagged(&tagged, &number.to_string()));
         let mut choices = [safe, tagged.clone()].into_iter().chain(numbered);
-        let name = choices.find(|name| taken.insert(name.to_lowercase())).expect("numbers do not run out");
+        let name = choices.find(|name| taken.insert(names::folded(name))).expect("numbers do not run out");
         pairs.insert(name.clone(), Pair { name, remote: Some(file), ..Pair::default() });
     }
     pairs.into_values().collect()
@@ -78,6 +98,7 @@ mod tests {
             &locals,
             files.iter().zip(remotes.iter().map(|(_, name)| name.clone())).collect(),
             &recorded,
+            |_| None,
         );
         pairs
             .into_iter()

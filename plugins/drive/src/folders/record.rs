@@ -4,6 +4,7 @@
 //! in the listings, and never opened or sent, and a local file is hashed afresh before it is replaced.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use gatehouse_sdk::files::{self, Folder};
 use gatehouse_sdk::{Class, Error, Result};
@@ -35,6 +36,17 @@ struct Stored {
     version: u64,
     /// By the id of the Drive folder at the top, and then by the path of each folder.
     syncs: BTreeMap<String, BTreeMap<String, Pairs>>,
+    /// Each subfolder's Drive id, under the same keys. Release 0.2.0 did not write these.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    folders: BTreeMap<String, BTreeMap<String, String>>,
+}
+
+/// The record of a subfolder that is also synced by itself. That sync cannot see the outer record, so the
+/// outer sync keeps both up to date.
+struct Nested {
+    prefix: String,
+    folder: Rc<Folder>,
+    record: Record,
 }
 
 #[derive(Default)]
@@ -42,6 +54,8 @@ pub struct Record {
     stored: Stored,
     top_id: String,
     unsaved: bool,
+    /// Those of the folders that the walk is in, outermost first.
+    nested: Vec<Nested>,
     /// Whether the file was unreadable, so that nothing is remembered.
     pub was_damaged: bool,
 }
@@ -82,27 +96,80 @@ impl Record {
             stored: stored.unwrap_or_default(),
             top_id: top_id.to_owned(),
             unsaved: was_damaged,
+            nested: Vec::new(),
             was_damaged,
         })
     }
 
+    /// Until `leave`, also uses the record that the subfolder at `prefix` has of the Drive folder `id`, if any.
+    pub fn enter(&mut self, prefix: &str, folder: &Rc<Folder>, id: &str) -> Result<()> {
+        let record = Self::load(folder, id)?;
+        if record.stored.syncs.contains_key(id) || record.stored.folders.contains_key(id) {
+            self.nested.push(Nested { prefix: prefix.to_owned(), folder: folder.clone(), record });
+        }
+        Ok(())
+    }
+
+    pub fn leave(&mut self, prefix: &str, saves: bool) -> Result<()> {
+        match self.nested.pop_if(|nested| nested.prefix == prefix) {
+            Some(mut nested) if saves => nested.record.save(&nested.folder).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// Each nested record that covers `path`, with the path from its top.
+    fn nested_at<'a>(&'a self, path: &'a str) -> impl Iterator<Item = (&'a Self, &'a str)> {
+        self.nested.iter().filter_map(|nested| Some((&nested.record, path.strip_prefix(&nested.prefix)?)))
+    }
+
+    fn change_nested(&mut self, path: &str, change: impl Fn(&mut Self, &str)) {
+        for nested in &mut self.nested {
+            if let Some(path) = path.strip_prefix(&nested.prefix) {
+                change(&mut nested.record, path);
+            }
+        }
+    }
+
     pub fn pairs(&self, prefix: &str) -> Pairs {
-        self.stored
-            .syncs
-            .get(&self.top_id)
-            .and_then(|folders| folders.get(prefix))
-            .cloned()
-            .unwrap_or_default()
+        let own = self.stored.syncs.get(&self.top_id).and_then(|folders| folders.get(prefix));
+        let mut pairs = own.cloned().unwrap_or_default();
+        for (name, other) in self.nested_at(prefix).flat_map(|(record, prefix)| record.pairs(prefix)) {
+            let synced = pairs.entry(name).or_insert_with(|| other.clone());
+            // Either record may be the stale one, so neither side counts as unchanged.
+            if (&synced.id, &synced.md5) != (&other.id, &other.md5) {
+                *synced = Synced { md5: String::new(), stamp: None, ..other };
+            }
+        }
+        pairs
     }
 
     pub fn set(&mut self, prefix: &str, name: &str, synced: Synced) {
+        self.change_nested(prefix, |record, prefix| record.set(prefix, name, synced.clone()));
         let folders = self.stored.syncs.entry(self.top_id.clone()).or_default();
         let old = folders.entry(prefix.to_owned()).or_default().insert(name.to_owned(), synced.clone());
         self.unsaved |= old != Some(synced);
     }
 
     pub fn remove(&mut self, prefix: &str, name: &str) {
+        self.change_nested(prefix, |record, prefix| record.remove(prefix, name));
         self.unsaved |= self.pairs_mut(prefix).and_then(|pairs| pairs.remove(name)).is_some();
+    }
+
+    /// The Drive folder that the local one at `path` was synced with.
+    pub fn folder_id<'a>(&'a self, path: &str) -> Option<&'a str> {
+        let nested = (self.nested.iter().rev())
+            .find_map(|nested| nested.record.folder_id(path.strip_prefix(&nested.prefix)?));
+        nested.or_else(|| Some(self.stored.folders.get(&self.top_id)?.get(path)?.as_str()))
+    }
+
+    pub fn set_folder_id(&mut self, path: &str, id: &str) {
+        self.change_nested(path, |record, path| record.set_folder_id(path, id));
+        let ids = self.stored.folders.entry(self.top_id.clone()).or_default();
+        self.unsaved |= ids.insert(path.to_owned(), id.to_owned()).as_deref() != Some(id);
+    }
+
+    pub fn has_folder(&self, path: &str) -> bool {
+        self.folder_id(path).is_some() || self.has_files_within(path)
     }
 
     /// Each place is a folder's path and a name in it.
@@ -113,16 +180,13 @@ impl Record {
     }
 
     pub fn move_folder(&mut self, from: &str, to: &str) {
-        let paths = self.folders_within(from);
-        let Some(folders) = self.stored.syncs.get_mut(&self.top_id) else { return };
-        for path in paths {
-            let pairs = folders.remove(&path).unwrap_or_default();
-            folders.insert(format!("{to}{}", &path[from.len()..]), pairs);
-            self.unsaved = true;
-        }
+        self.forget_folder(to);
+        self.unsaved |= move_within(self.stored.syncs.get_mut(&self.top_id), from, to);
+        self.unsaved |= move_within(self.stored.folders.get_mut(&self.top_id), from, to);
     }
 
     pub fn forget_stamp(&mut self, prefix: &str, name: &str) {
+        self.change_nested(prefix, |record, prefix| record.forget_stamp(prefix, name));
         self.unsaved |= self.pairs_mut(prefix).and_then(|pairs| pairs.get_mut(name)?.stamp.take()).is_some();
     }
 
@@ -146,26 +210,29 @@ impl Record {
         below.filter(|(_, pairs)| !pairs.is_empty()).map(|(path, _)| path)
     }
 
-    pub fn forget_folders(&mut self, paths: impl IntoIterator<Item = String>) {
-        let Some(folders) = self.stored.syncs.get_mut(&self.top_id) else { return };
-        for path in paths {
-            self.unsaved |= folders.remove(&path).is_some();
-        }
+    pub fn forget_folder(&mut self, path: &str) {
+        self.forget_within(path, &|_| true);
     }
 
     /// Forgets what lies in the subfolders of `prefix` whose names no longer exist.
     pub(super) fn forget_missing_folders(&mut self, prefix: &str, exists: impl Fn(&str) -> bool) {
-        let is_missing = |path: &String| {
-            let child = path[prefix.len()..].split_once('/');
-            child.is_some_and(|(child, _)| !exists(child))
-        };
-        self.forget_folders(self.folders_within(prefix).into_iter().filter(is_missing));
+        self.forget_within(prefix, &|below| below.split_once('/').is_some_and(|(child, _)| !exists(child)));
+    }
+
+    fn forget_within(&mut self, prefix: &str, is_gone: &dyn Fn(&str) -> bool) {
+        self.change_nested(prefix, |record, prefix| record.forget_within(prefix, is_gone));
+        let Stored { syncs, folders, .. } = &mut self.stored;
+        self.unsaved |= syncs.get_mut(&self.top_id).is_some_and(|all| !take(all, prefix, is_gone).is_empty());
+        self.unsaved |=
+            folders.get_mut(&self.top_id).is_some_and(|all| !take(all, prefix, is_gone).is_empty());
     }
 
     /// Gives the number of bytes written.
     pub fn save(&mut self, folder: &Folder) -> Result<usize> {
+        let nested = self.nested.iter_mut().map(|nested| nested.record.save(&nested.folder));
+        let nested_bytes = nested.sum::<Result<usize>>()?;
         if !self.unsaved {
-            return Ok(0);
+            return Ok(nested_bytes);
         }
         self.stored.version = VERSION;
         let bytes = serde_json::to_vec(&self.stored).expect("every key is a string");
@@ -177,8 +244,31 @@ impl Record {
         sink.write(&bytes)?;
         sink.commit()?;
         self.unsaved = false;
-        Ok(bytes.len())
+        Ok(nested_bytes + bytes.len())
     }
+}
+
+/// Removes the entries in `folder` that are `chosen` by their path from there, and gives them with that path.
+pub fn take<T>(
+    all: &mut BTreeMap<String, T>,
+    folder: &str,
+    chosen: &dyn Fn(&str) -> bool,
+) -> Vec<(String, T)> {
+    let within = all.range(folder.to_owned()..).map_while(|(path, _)| path.strip_prefix(folder));
+    let paths: Vec<_> = within.filter(|below| chosen(below)).map(str::to_owned).collect();
+    paths
+        .into_iter()
+        .filter_map(|below| all.remove(&format!("{folder}{below}")).map(|entry| (below, entry)))
+        .collect()
+}
+
+/// Says whether there was anything to move.
+fn move_within<T>(all: Option<&mut BTreeMap<String, T>>, from: &str, to: &str) -> bool {
+    let Some(all) = all else { return false };
+    let moved = take(all, from, &|_| true);
+    let has_moved = !moved.is_empty();
+    all.extend(moved.into_iter().map(|(below, entry)| (format!("{to}{below}"), entry)));
+    has_moved
 }
 
 #[cfg(test)]

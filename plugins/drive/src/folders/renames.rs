@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::record::Pairs;
-use super::{Options, Pair, Place};
+use super::{Options, Pair, Place, names};
 use crate::api::File;
 use crate::upload::extension;
 
@@ -23,6 +23,22 @@ pub(super) fn mark_departures(pairs: &mut [Pair], recorded: &Pairs, remotes: &[F
     for pair in pairs.iter_mut().filter(|pair| pair.remote.is_none()) {
         pair.has_left_drive = recorded.get(&pair.name).is_some_and(|synced| !present.contains(&synced.id));
     }
+}
+
+/// Gives its new name to each pair whose Drive file was renamed only in case.
+pub(super) fn follow_case(pairs: &mut [Pair], place: &Place, options: &Options) {
+    for pair in pairs.iter_mut().filter(|pair| options.downloads && pair.synced.is_some()) {
+        if let (Some(local), Some(remote)) = (pair.local, pair.remote)
+            && let Ok(name) = options.local_name(remote)
+            && !names::look_equal(&name, &local.name)
+            && names::folded(&name) == names::folded(&local.name)
+            && place.locals.binary_search_by(|other| other.name.cmp(&name)).is_err()
+        {
+            (pair.name, pair.old_name) = (name, Some(local.name.as_str()));
+        }
+    }
+    // A bookmark relies on this order.
+    pairs.sort_by(|a, b| a.name.cmp(&b.name));
 }
 
 /// Joins each file that only Drive has to the local one that it was synced with under another name.

@@ -96,6 +96,11 @@ impl Allowance {
         Self { reserve: left / 10, left, longest_step: 0 }
     }
 
+    /// Whether a step of this length would leave too little even to report on the call.
+    pub fn cannot_fit(&self, step: u64) -> bool {
+        context::time_left() < self.reserve / 2 + step
+    }
+
     /// Whether another step might not fit. It is asked before each.
     pub fn is_spent(&mut self) -> bool {
         let left = context::time_left();

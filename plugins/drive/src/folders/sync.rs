@@ -10,6 +10,12 @@ use gatehouse_sdk::{Error, Reply, Result};
 use super::{Action, Decision, LEFT_DRIVE, Options, Pair, Place, Rules, markdown, walk};
 use crate::tools::{Direction, SyncFolderArgs};
 
+/// `resolve` cannot settle it, since this call makes no export of that name.
+const EDITED_EXPORT: Decision = (
+    Action::Conflict,
+    "an earlier export of a Google file was edited: rename it to upload it as a new file, or remove it",
+);
+
 /// The caller's answer to a conflict.
 #[derive(Clone, Copy, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -65,6 +71,7 @@ impl Rules for SyncRules {
             (Some(local), None) if synced.is_some() && synced == Some(local.md5(place)?) => {
                 (Action::Skip, "an earlier export of a Google file, in another format")
             }
+            (Some(_), None) if synced.is_some() => return Ok(EDITED_EXPORT),
             (Some(_), None) if self.convert_markdown && markdown::is_markdown(&pair.name) => {
                 (Action::Publish, "only local")
             }

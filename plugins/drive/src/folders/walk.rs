@@ -1,6 +1,7 @@
 //! Going through a tree on both sides. An entry that fails is reported, and the walk goes on.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use gatehouse_sdk::files::Folder;
 use gatehouse_sdk::{Error, Reply, Result, context, json};
@@ -10,7 +11,9 @@ use super::moves::{self, Moves};
 use super::record::{self, Pairs, Record};
 use super::report::Report;
 use super::resume::{Allowance, Position, Span};
-use super::{Action, LEFT_DRIVE, Local, MAX_DEPTH, Options, Pair, Place, Rules, pairing, renames, transfer};
+use super::{
+    Action, LEFT_DRIVE, Local, MAX_DEPTH, Options, Pair, Place, Rules, names, pairing, renames, transfer,
+};
 use crate::api::{self, File};
 
 const DOWNLOADS_AT_ONCE: usize = 16;
@@ -93,8 +96,19 @@ fn entries(folder: Option<&Folder>, recorded: &Pairs, options: &Options) -> Resu
 impl Walk<'_> {
     /// Each page of the listing is a step of its own, or a long one would leave no room for its files.
     fn list_and_visit(&mut self, at: &Position, local: Option<&Folder>, remote_id: &str) -> Result<()> {
-        let Some(files) = transfer::list(remote_id, || self.must_stop(false))? else { return Ok(()) };
-        self.visit(at, local, Some(remote_id), &files)
+        let (mut left, mut longest_page) = (context::time_left(), 0);
+        let files = transfer::list(remote_id, || {
+            let now_left = context::time_left();
+            (left, longest_page) = (now_left, longest_page.max(left.saturating_sub(now_left)));
+            self.must_stop(false) || self.allowance.cannot_fit(longest_page)
+        })?;
+        match files {
+            Some(files) => self.visit(at, local, Some(remote_id), &files),
+            None if self.has_stopped() => Ok(()),
+            // This call has finished nothing, so the next would get no further.
+            None => Err(Error::failed("listing the Drive folder takes longer than one call has")
+                .with_hint("Raise the server's --timeout-seconds, or split the folder.")),
+        }
     }
 
     fn visit(
@@ -118,11 +132,13 @@ impl Walk<'_> {
                 Err(_) => {}
             }
         }
-        let mut pairs = pairing::pair(&locals, named, &recorded);
-        let taken = pairs.iter().map(|pair| pair.name.to_lowercase()).collect();
+        let folder_id = |name: &str| self.copier.record.folder_id(&format!("{prefix}{name}/"));
+        let mut pairs = pairing::pair(&locals, named, &recorded, folder_id);
+        let taken = pairs.iter().map(|pair| names::folded(&pair.name)).collect();
         let place = Place { prefix: &prefix, local, remote_id, locals: &locals, remotes: by_name, taken };
         renames::mark_exports(&mut pairs, &recorded, remotes);
         renames::mark_departures(&mut pairs, &recorded, remotes);
+        renames::follow_case(&mut pairs, &place, options);
         renames::join(&mut pairs, &recorded, &place, options);
         self.forget_missing(&recorded, &place);
 
@@ -173,29 +189,41 @@ impl Walk<'_> {
         if at.depth() > MAX_DEPTH {
             return Err(Error::usage(format!("folders are nested past the limit of {MAX_DEPTH}")));
         }
-        if pair.remote.is_none() {
-            let (path, synced) = (place.path(&pair.name), self.copier.record.folders_within(&at.path()));
-            if !synced.is_empty() && !self.copier.rules.restores(&path) {
+        let (prefix, path) = (at.path(), place.path(&pair.name));
+        if pair.remote.is_none() && self.copier.record.has_folder(&prefix) {
+            if !self.copier.rules.restores(&path) {
                 self.copier.report.add(path, LEFT_DRIVE, None);
                 return Ok(());
             }
-            self.copier.record.forget_folders(synced);
+            // If the call were killed, the old id would keep the new Drive folder from pairing up.
+            self.copier.record.forget_folder(&prefix);
+            self.saved_bytes += self.save_record()?;
         }
-        let plan_only = self.copier.options.plan_only;
+        let Options { plan_only, syncs, .. } = *self.copier.options;
         let local = match pair.local {
             None if plan_only => None,
-            seen => Some(place.folder().open_folder(&pair.name, seen.is_none())?),
+            seen => Some(Rc::new(place.folder().open_folder(&pair.name, seen.is_none())?)),
         };
         // Another call may have this subfolder as its top.
         if let Some(folder) = local.as_ref().filter(|_| !plan_only) {
             folder.lock()?;
         }
-        let new_id = match pair.remote {
-            Some(remote) => return self.list_and_visit(at, local.as_ref(), &remote.id),
-            None if plan_only => None,
-            None => Some(transfer::create_folder(&pair.name, place.remote_id)?),
+        let id = match pair.remote {
+            Some(remote) => remote.id.clone(),
+            None if plan_only => return self.visit(at, local.as_deref(), None, &[]),
+            None => transfer::create_folder(&pair.name, place.remote_id)?,
         };
-        self.visit(at, local.as_ref(), new_id.as_deref(), &[])
+        if let Some(folder) = local.as_ref().filter(|_| syncs) {
+            self.copier.record.set_folder_id(&prefix, &id);
+            if pair.local.is_some() {
+                self.copier.record.enter(&prefix, folder, &id)?;
+            }
+        }
+        let visited = match pair.remote {
+            Some(_) => self.list_and_visit(at, local.as_deref(), &id),
+            None => self.visit(at, local.as_deref(), Some(&id), &[]),
+        };
+        visited.and(self.copier.record.leave(&prefix, !plan_only))
     }
 
     /// Uploads go one by one, and downloads together at the end.

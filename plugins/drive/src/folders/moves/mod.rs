@@ -139,16 +139,18 @@ impl Mover<'_, '_> {
     /// Says whether the item is at `to` in Drive, or in a plan would be.
     fn move_in_drive(&mut self, from: &str, to: &str, id: Option<&str>, arrived: &Arrived) -> Result<bool> {
         let ((old_folder, old_name), (new_folder, new_name)) = (split(from), split(to));
-        let (source, target) = (self.tree.folder(old_folder)?, self.tree.folder(new_folder)?);
-        let Some(file) = find(source.as_deref(), id, old_name) else {
+        let record = &self.copier.record;
+        let (source, target) = (self.tree.folder(old_folder, record)?, self.tree.folder(new_folder, record)?);
+        let folder_id = record.folder_id(from);
+        let Some(file) = find(source.as_deref(), id, old_name, folder_id) else {
             // Someone has made the same move in Drive, or a call has and was then killed.
-            return Ok(find(target.as_deref(), id, new_name).is_some());
+            return Ok(find(target.as_deref(), id, new_name, folder_id).is_some());
         };
         let is_taken = target.as_ref().is_some_and(|target| target.is_taken(new_name, file));
         if is_taken || !self.fits(file, old_name, new_name) || self.has_left_drive(new_folder)? {
             return Ok(false);
         }
-        let destination = self.tree.nearest(new_folder)?;
+        let destination = self.tree.nearest(new_folder, &self.copier.record)?;
         let origin = source.as_ref().map_or("", |source| &source.id);
         if destination.id != origin
             && has_more_readers(&destination.id, &[&file.id])?
@@ -177,7 +179,7 @@ impl Mover<'_, '_> {
         let mut request = api::on_file("drive.files.update", &file.id).param("fields", "id").json(&body);
         if let Some(source) = source.as_ref().filter(|_| old_folder != new_folder) {
             request = request
-                .param("addParents", &self.tree.make(new_folder)?.id)
+                .param("addParents", &self.tree.make(new_folder, &self.copier.record)?.id)
                 .param("removeParents", &source.id);
         }
         File::written(request).map(|_| true)
@@ -192,18 +194,23 @@ impl Mover<'_, '_> {
     /// Whether `folder` is, or lies in, a synced folder that Drive no longer has. The walk reports that one.
     fn has_left_drive(&mut self, folder: &str) -> Result<bool> {
         for (slash, _) in folder.match_indices('/') {
-            if self.tree.folder(&folder[..=slash])?.is_none() {
-                return Ok(self.copier.record.has_files_within(&folder[..=slash]));
+            if self.tree.folder(&folder[..=slash], &self.copier.record)?.is_none() {
+                return Ok(self.copier.record.has_folder(&folder[..=slash]));
             }
         }
         Ok(false)
     }
 }
 
-fn find<'a>(folder: Option<&'a Listing>, id: Option<&str>, name: &str) -> Option<&'a File> {
+fn find<'a>(
+    folder: Option<&'a Listing>,
+    id: Option<&str>,
+    name: &str,
+    folder_id: Option<&str>,
+) -> Option<&'a File> {
     match id {
         Some(id) => folder?.file(id),
-        None => folder?.subfolder(name),
+        None => folder?.subfolder(name, folder_id),
     }
 }
 

@@ -6,7 +6,7 @@ use gatehouse_sdk::context;
 use gatehouse_sdk::files::Folder;
 
 use super::exposure::Arrived;
-use crate::folders::record::{Record, Synced};
+use crate::folders::record::{Record, Synced, take};
 use crate::folders::{Local, MAX_DEPTH, Options};
 
 /// So many of a folder's files, and so many copies of each, are used to guess where it went.
@@ -178,7 +178,7 @@ impl Survey {
 
     /// Drive's folder has followed. What is missing from the new one is now gone from there.
     pub fn folder_moved(&mut self, from: &str, to: &str) {
-        for (below, synced) in take_within(&mut self.gone, from) {
+        for (below, synced) in take(&mut self.gone, from, &|_| true) {
             let path = format!("{to}{below}");
             if self.new.remove(&path).is_none() {
                 self.note_missing_folders(&path);
@@ -189,8 +189,8 @@ impl Survey {
 
     /// Leaves both folders out of what is still to be matched.
     pub fn set_aside(&mut self, from: &str, to: &str) {
-        take_within(&mut self.gone, from);
-        take_within(&mut self.new, to);
+        take(&mut self.gone, from, &|_| true);
+        take(&mut self.new, to, &|_| true);
     }
 
     /// Each file's old and new path, and its Drive id. Among equal files, those that kept their name pair up first.
@@ -215,13 +215,4 @@ impl Survey {
         }
         moves
     }
-}
-
-/// Removes what lies in `folder`, and gives it with its path from there.
-fn take_within<T>(files: &mut BTreeMap<String, T>, folder: &str) -> Vec<(String, T)> {
-    let paths: Vec<_> = within(files, folder).map(|(below, _)| below.to_owned()).collect();
-    paths
-        .into_iter()
-        .filter_map(|below| files.remove(&format!("{folder}{below}")).map(|file| (below, file)))
-        .collect()
 }
