@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
-use gatehouse_sdk::{Error, Result};
+use gatehouse_sdk::{Error, Result, json};
 
 use super::quotes;
 use crate::numbers::{self, Kind};
@@ -18,8 +18,8 @@ const SAMPLE_RECORDS: usize = 100;
 pub struct Regular {
     pub text: Vec<u8>,
     pub delimiter: u8,
-    /// A warning, if the delimiter was detected and another reading is as likely.
-    pub doubt: Option<&'static str>,
+    /// A warning, if the delimiter or a quote has another reading that is as likely.
+    pub doubt: Option<String>,
 }
 
 pub fn regular(bytes: &[u8], delimiter: Option<&str>, decimal: Option<Decimal>) -> Result<Regular> {
@@ -36,37 +36,47 @@ pub fn regular(bytes: &[u8], delimiter: Option<&str>, decimal: Option<Decimal>) 
     }
     let (declared, body) = without_sep_line(without_fence(&text));
     let given = delimiter.filter(|given| !given.is_empty()).map(named).transpose()?;
-    let (delimiter, doubt) = match given.or(declared).ok_or_else(|| detect(body)) {
+    let (delimiter, mut doubt) = match given.or(declared).ok_or_else(|| detect(body)) {
         Ok(known) => (known, None),
         Err(b',') => commas_or_one_column(body, decimal),
         Err(detected) => (detected, None),
     };
     let start = body.as_ptr().addr() - text.as_ptr().addr();
+    let line = |at: usize| line_at(text.as_bytes(), start + at);
     let tidied = quotes::tidy(body.as_bytes(), delimiter).map_err(|flaw| {
-        Error::usage(format!(
-            "the quote on line {} {}",
-            line_at(text.as_bytes(), start + flaw.at),
-            flaw.fault
-        ))
-        .with_hint("Put quotes around the whole field, and write a quote inside it as two quotes.")
+        Error::usage(format!("the quote on line {} {}", line(flaw.at), flaw.fault))
+            .with_hint("Put quotes around the whole field, and write a quote inside it as two quotes.")
     })?;
-    Ok(Regular { text: tidied, delimiter, doubt })
+    if let Some(at) = tidied.ditto {
+        let both = format!("quote on line {} may be a ditto mark or open a field of several lines", line(at));
+        let ditto = "Write a ditto mark as four quotes.";
+        if given.is_none() {
+            return Err(Error::usage(format!("the {both}"))
+                .with_hint(format!("{ditto} If it opens a field, set delimiter.")));
+        }
+        doubt = Some(format!("The {both}, and was read as the latter. {ditto}"));
+    }
+    Ok(Regular { text: tidied.text, delimiter, doubt })
 }
 
-/// Where semicolons separate fields, a file of one column has none, and its commas are not quoted.
-fn commas_or_one_column(text: &str, decimal: Option<Decimal>) -> (u8, Option<&'static str>) {
-    const SPLIT: &str = "The commas may be decimal signs or part of the text, but were taken as delimiters. \
-        If the file has one column, import it with delimiter=\";\".";
+/// Where semicolons separate fields, a file of one column has no delimiter, and its commas are not quoted.
+fn commas_or_one_column(text: &str, decimal: Option<Decimal>) -> (u8, Option<String>) {
     const KEPT: &str = "The file was read as one column with decimal commas. \
         If its commas separate columns, import it with delimiter=\",\".";
+    const UNIT_SEPARATOR: u8 = 0x1f;
+    let unused =
+        b";|\t".iter().copied().find(|sign| !text.as_bytes().contains(sign)).unwrap_or(UNIT_SEPARATOR);
+    let split = format!(
+        "The commas may be decimal signs or part of the text, but were taken as delimiters. \
+         If the file has one column, import it with delimiter={}.",
+        json!(char::from(unused))
+    );
     let lines = || text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
     let with_commas = || lines().filter(|line| line.contains(','));
-    if with_commas().next().is_none() || text.contains(';') || decimal == Some(Decimal::Point) {
+    if with_commas().next().is_none() || decimal == Some(Decimal::Point) {
         return (b',', None);
     }
     let has_header = lines().next().is_some_and(|line| !line.contains(','));
-    let is_number =
-        |line: &str| line.matches(',').count() == 1 && numbers::kind(without_unit(line)) != Kind::Text;
     // Under a header without a comma, a few fields such as "about 7,5" do not make a second column.
     let others = with_commas().filter(|line| !is_number(line)).count();
     let is_mostly_numbers = others * 2 < with_commas().count();
@@ -76,7 +86,7 @@ fn commas_or_one_column(text: &str, decimal: Option<Decimal>) -> (u8, Option<&'s
         let may_be_one_field = |line: &str| is_prose(line) || has_only_decimal_commas(line.as_bytes());
         let is_doubtful = (has_header || is_mostly_numbers)
             && with_commas().filter(|line| !is_number(line)).all(may_be_one_field);
-        return (b',', is_doubtful.then_some(SPLIT));
+        return (b',', is_doubtful.then_some(split));
     }
     // As two fields, 1.234,50 and 7,05 would be odd ones.
     let is_telling = |line: &str| {
@@ -84,10 +94,21 @@ fn commas_or_one_column(text: &str, decimal: Option<Decimal>) -> (u8, Option<&'s
             .is_some_and(|(whole, cents)| whole.contains('.') || (cents.starts_with('0') && cents.len() > 1))
     };
     match decimal {
-        Some(_) => (b';', None),
-        None if has_header || with_commas().any(is_telling) => (b';', Some(KEPT)),
-        None => (b',', Some(SPLIT)),
+        Some(_) => (unused, None),
+        None if has_header || with_commas().any(is_telling) => (unused, Some(KEPT.to_owned())),
+        None => (b',', Some(split)),
     }
+}
+
+/// Whether `line` is one number with a comma. It may have a plus sign, or a dash for its cents as in `12,-`.
+fn is_number(line: &str) -> bool {
+    let Some((whole, cents)) = without_unit(line).trim_start_matches(['+', '±']).split_once(',') else {
+        return false;
+    };
+    let after_dash = cents.trim_start_matches(['-', '–', '—']);
+    let is_dash = after_dash != cents && !after_dash.contains(|sign: char| sign.is_ascii_digit());
+    let number = if is_dash { format!("{whole},0{after_dash}") } else { format!("{whole},{cents}") };
+    !cents.contains(',') && numbers::kind(&number) != Kind::Text
 }
 
 /// The number in `12,5 kg`, `EUR 9,90` or `R$ 9,90`. Any other word before it may start a field of its own.
@@ -170,7 +191,9 @@ fn detect(text: &str) -> u8 {
     let score = |delimiter: u8| {
         let records: Vec<_> =
             reader(text.as_bytes(), delimiter).into_byte_records().take(SAMPLE_RECORDS).flatten().collect();
-        let splits = |record: &&ByteRecord| delimiter != b',' || !is_row_of_other(record);
+        let splits = |record: &&ByteRecord| {
+            if delimiter == b',' { !is_row_of_other(record) } else { !is_cut_in_brackets(record) }
+        };
         let widths: Vec<_> =
             records.iter().filter(splits).map(|record| record.len()).filter(|width| *width > 1).collect();
         let even = widths.iter().map(|width| widths.iter().filter(|other| *other == width).count()).max();
@@ -181,6 +204,12 @@ fn detect(text: &str) -> u8 {
         (is_common || delimiter == b',').then_some((widths.len(), even, Reverse(quotes)))
     };
     DELIMITERS.into_iter().max_by_key(|delimiter| score(*delimiter)).unwrap_or(b',')
+}
+
+/// Whether `record` is one field such as `Sum (EUR; net)`, cut in two.
+fn is_cut_in_brackets(record: &ByteRecord) -> bool {
+    let has_only = |field: &[u8], bracket, other| field.contains(&bracket) && !field.contains(&other);
+    record.len() == 2 && has_only(&record[0], b'(', b')') && has_only(&record[1], b')', b'(')
 }
 
 fn line_at(text: &[u8], offset: usize) -> usize {

@@ -7,19 +7,25 @@ pub struct Flaw {
     pub fault: &'static str,
 }
 
-/// Text in which each quote is one that the `csv` crate reads as it was meant.
-pub fn tidy(text: &[u8], delimiter: u8) -> Result<Vec<u8>, Flaw> {
+pub struct Tidied {
+    /// Each quote in it is one that the `csv` crate reads as it was meant.
+    pub text: Vec<u8>,
+    /// The first quote that was taken to open a field, but may be a ditto mark.
+    pub ditto: Option<usize>,
+}
+
+pub fn tidy(text: &[u8], delimiter: u8) -> Result<Tidied, Flaw> {
     // Many programs write tab-separated text without any quoting. One stray quote shows that this file is such.
     rewrite(text, delimiter, true)
         .or_else(|flaw| if delimiter == b'\t' { rewrite(text, delimiter, false) } else { Err(flaw) })
 }
 
-fn rewrite(text: &[u8], delimiter: u8, has_quoting: bool) -> Result<Vec<u8>, Flaw> {
+fn rewrite(text: &[u8], delimiter: u8, has_quoting: bool) -> Result<Tidied, Flaw> {
     let mut tidied = Vec::with_capacity(text.len());
     let is_space = |byte: &&u8| **byte == b' ' && delimiter != b' ';
     let is_break = |byte: &u8| [delimiter, b'\r', b'\n'].contains(byte);
     let has_even_lines = std::cell::LazyCell::new(|| has_even_lines(text, delimiter));
-    let (mut at, mut starts_line) = (0, true);
+    let (mut at, mut column, mut width_above, mut ditto) = (0, 0, 0, None);
     while at < text.len() {
         at += text[at..].iter().take_while(is_space).count();
         let opens = text.get(at) == Some(&b'"');
@@ -29,9 +35,14 @@ fn rewrite(text: &[u8], delimiter: u8, has_quoting: bool) -> Result<Vec<u8>, Fla
         let field = &text[at..end - text[closed..end].iter().rev().take_while(is_space).count()];
         let (quoted, after) = field.split_at(closed - at);
         if opens && has_quoting {
+            // Two ditto marks would swallow the cells between them.
+            let may_be_ditto = delimiters_beside_lone_quotes(quoted, delimiter)
+                .is_some_and(|count| count > 0 && (count + 1 == width_above || *has_even_lines));
+            ditto = ditto.or(may_be_ditto.then_some(at));
             let is_flawed = if delimiter == b'\t' {
-                // Two ditto marks in a column would otherwise swallow the cells between them.
-                !after.is_empty() || (quoted.contains(&b'\t') && quoted.contains(&b'\n') && *has_even_lines)
+                !after.is_empty()
+                    || may_be_ditto
+                    || (quoted.contains(&b'\t') && quoted.contains(&b'\n') && *has_even_lines)
             } else {
                 !after.is_empty() && (after.contains(&b'"') || quoted.iter().any(is_break))
             };
@@ -40,16 +51,30 @@ fn rewrite(text: &[u8], delimiter: u8, has_quoting: bool) -> Result<Vec<u8>, Fla
             }
         }
         let ends_line = text.get(end) != Some(&delimiter);
-        if (opens && !after.is_empty()) || (field.is_empty() && starts_line && ends_line) {
+        if (opens && !after.is_empty()) || (field.is_empty() && column == 0 && ends_line) {
             push_quoted(&mut tidied, field);
         } else {
             tidied.extend_from_slice(field);
         }
         tidied.push(if ends_line { b'\n' } else { delimiter });
         at = end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 };
-        starts_line = ends_line;
+        if ends_line && column > 0 {
+            width_above = column + 1;
+        }
+        column = if ends_line { 0 } else { column + 1 };
     }
-    Ok(tidied)
+    Ok(Tidied { text: tidied, ditto })
+}
+
+/// If each quote around several lines could be a field by itself: the delimiters after the first on its line
+/// and before the second on its own. Two quotes in one column have those of one row.
+fn delimiters_beside_lone_quotes(quoted: &[u8], delimiter: u8) -> Option<usize> {
+    let mut lines = quoted[1..quoted.len() - 1].split(|byte| b"\r\n".contains(byte));
+    let (first, last) = (lines.next()?, lines.next_back()?);
+    let is_lone = [first.iter().find(|byte| **byte != b' '), last.iter().rfind(|byte| **byte != b' ')]
+        .into_iter()
+        .all(|neighbour| neighbour.is_none_or(|byte| *byte == delimiter));
+    is_lone.then(|| first.iter().chain(last).filter(|byte| **byte == delimiter).count())
 }
 
 fn push_quoted(tidied: &mut Vec<u8>, field: &[u8]) {

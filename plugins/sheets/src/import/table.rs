@@ -3,7 +3,7 @@
 use csv::StringRecord;
 use gatehouse_sdk::{Error, Result, json};
 
-use super::decimals::{self, Evidence};
+use super::decimals::{self, Evidence, Sign};
 use super::dialect::{self, Regular};
 use crate::a1::Area;
 use crate::numbers::{self, Kind};
@@ -45,15 +45,18 @@ impl Table {
         let Regular { text, delimiter, doubt } = dialect::regular(bytes, delimiter, decimal)?;
         let survey = Survey::of(&text, delimiter)?;
         let signs = decimals::signs(&survey.columns, delimiter);
-        let points_are_usual = decimals::points_are_usual(&survey.columns, delimiter);
         let number = |column: u32, field: &str, kind: Kind| {
-            // Only the point of 7.25 is safe to take for granted, and that of 1.200 in a file without commas.
-            let is_usual = kind != Kind::Ambiguous || (points_are_usual && !field.contains(','));
-            let sign = decimal.or(signs[column as usize]).or(is_usual.then_some(Decimal::Point));
-            numbers::read(field, sign?)
+            let sign = match (decimal, signs[column as usize]) {
+                (Some(sign), _) | (None, Sign::Shown(sign)) => sign,
+                (None, sign) if kind == Kind::Ambiguous && (sign == Sign::Unknown || field.contains(',')) => {
+                    return None;
+                }
+                _ => Decimal::Point,
+            };
+            numbers::read(field, sign)
         };
         let mut rows = Rows::default();
-        let [mut ambiguous, mut formatted, mut long, mut empty] = <[Tally; 4]>::default();
+        let [mut ambiguous, mut guessed, mut formatted, mut long, mut empty] = <[Tally; 5]>::default();
         each_row(&text, delimiter, |row, fields| {
             if row as usize >= survey.height {
                 return Ok(());
@@ -66,7 +69,15 @@ impl Table {
                 match kind {
                     Kind::Number | Kind::Separated(_) | Kind::Ambiguous => {
                         match number(column, field, kind) {
-                            Some(number) => return number,
+                            Some(number) => {
+                                if kind == Kind::Ambiguous
+                                    && decimal.is_none()
+                                    && signs[column as usize] == Sign::LikelyPoint
+                                {
+                                    guessed.add(address);
+                                }
+                                return number;
+                            }
                             None => ambiguous.add(address),
                         }
                     }
@@ -86,7 +97,11 @@ impl Table {
             Ok(())
         })?;
         let warnings = [
-            doubt.map(str::to_owned),
+            doubt,
+            guessed.warning(
+                "A point before three digits was taken as the decimal sign, but could be a separator",
+                " If 1.234 is over a thousand, import with decimal=comma.",
+            ),
             ambiguous.warning(
                 "Numbers were kept as text where a point or comma could be either the decimal sign or a separator",
                 " To convert them, import with decimal=point or decimal=comma.",
@@ -258,6 +273,77 @@ mod tests {
         assert_eq!(read("Rooms\nRoom 1,25\nRoom 2,30\n").0[1], json!(["Room 1", 25]));
         assert!(read("Pris, NOK\n1,5\n3,5\n").1[0].contains("taken as delimiters"));
         assert_eq!(read("x,y\n1,2\n"), (json!([["x", "y"], [1, 2]]), vec![]));
+    }
+
+    #[test]
+    fn a_single_column_of_amounts_is_not_split() {
+        for (text, rows) in [
+            ("Sum (EUR; net)\n1.234,75\n7,25", json!([["Sum (EUR; net)"], [1234.75], [7.25]])),
+            ("Sum (EUR; net)\n7,25", json!([["Sum (EUR; net)"], [7.25]])),
+            ("Sum\n1,5\n2,5\na;b|c\td", json!([["Sum"], [1.5], [2.5], ["a;b|c\td"]])),
+            ("Sum\n12,-\n7,-- €\n1.200,–", json!([["Sum"], ["12,-"], ["7,-- €"], ["1.200,–"]])),
+            ("Sum\n+1.234,50\n+7,25", json!([["Sum"], ["+1.234,50"], ["+7,25"]])),
+        ] {
+            let (cells, warnings) = read(text);
+            assert!(cells == rows && warnings[0].contains("read as one column"), "{text}: {cells}");
+        }
+        assert_eq!(read("Points\n12,-5\n7,-3").0[1], json!([12, -5]));
+        assert!(read("Name; role\nLee, Bo\nAli, Jo").1[0].contains("delimiter=\"|\""));
+    }
+
+    #[test]
+    fn points_that_may_group_thousands_are_never_silently_decimal() {
+        for text in [
+            "Part\tCount\nBolt\t1.200\nNut\t950\nNail\t12.345",
+            "Part|Count\nBolt|1.200\nNail|12.000",
+            "Count\n1.200\n950\n12.000",
+            "Date;Count\n24.12;1.200\n25.12;15.000",
+            "Date;Count\n24.12;1.200\n25.12;15.678",
+            "Time;Count\n9.30;1.200\n9.45;15.000",
+            "Time\tCount\n9.30\t1.200\n9.45\t950",
+        ] {
+            let (rows, warnings) = read(text);
+            let count = rows[1].as_array().unwrap().last().unwrap();
+            assert!(count == "1.200" && warnings[0].contains("decimal=comma"), "{text}");
+        }
+        assert_eq!(read("24.12;1.200;7,25").0[0], json!([24.12, 1200, 7.25]));
+        let (rows, warnings) = read("a\t1.234\nb\t2.345");
+        assert!(rows[0][1] == json!(1.234) && warnings[0].contains("could be a separator (2, first at B1)"));
+    }
+
+    #[test]
+    fn measurements_are_numbers_without_a_warning() {
+        for text in ["a\t1.234\nb\t0.512", "0.512\t1.234\t1.000\n0.3\t2\t2.000", "a,1.234\nb,950\nc,1.200"] {
+            let (rows, warnings) = read(text);
+            assert_eq!((&rows[0][1], warnings), (&json!(1.234), vec![]), "{text}");
+        }
+    }
+
+    #[test]
+    fn ditto_marks_do_not_silently_swallow_rows() {
+        for text in [
+            "size,note\n5,\"\n6,\"\n7,x",
+            "size;note\r\n\";5\r\nx;6\r\n\";7\r\nTotal",
+            "a,b,c\n\"Lee, Bo\", \" ,1\nAli, \" ,2",
+            "a,b,c\n5,\",x\n6,y,\"",
+        ] {
+            let refusal = Table::read(text.as_bytes(), None, None, Input::Raw).unwrap_err().to_string();
+            assert!(refusal.starts_with("the quote on line 2 may be a ditto mark"), "{text}");
+        }
+        let named = Table::read(b"a,b\n5,\"\n6,\"", Some(","), None, Input::Raw).unwrap();
+        assert!(named.rows.height() == 2 && named.warnings[0].contains("ditto mark"));
+        assert_eq!(read("Title\na\tb\n5\t\"\n6\t\"").0[3], json!([6, "\""]));
+    }
+
+    #[test]
+    fn a_quoted_field_may_have_several_lines() {
+        for field in ["x\ny,z", "\nHello, world", "\nHello, world\n", "\n", "Dear Bo,\nthanks,"] {
+            for (line, row) in
+                [(format!("1,\"{field}\""), json!([1, field])), (format!("\"{field}\",1"), json!([field, 1]))]
+            {
+                assert_eq!(read(format!("a,b\n{line}\n2,3")), (json!([["a", "b"], row, [2, 3]]), vec![]));
+            }
+        }
     }
 
     #[test]
