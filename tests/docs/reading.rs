@@ -1,4 +1,4 @@
-use gatehouse_harness::{Rig, Value, is_marked, json};
+use gatehouse_harness::{Fault, Rig, Value, is_marked, json};
 
 use crate::Desk;
 
@@ -86,8 +86,60 @@ fn a_long_document_comes_in_parts_that_add_up() {
         assert_eq!(outcome.stderr().contains("pass nextOffset as offset"), !offset.is_null());
     }
     assert!(read == whole + "\n");
+    assert_eq!(whole_fetches(&desk), 1);
     let short = desk.call("get", json!({"max_bytes": 11})).ok();
     assert_eq!([&short["text"], &short["truncated"]], [&json!("ไทย"), &json!(true)]);
+}
+
+fn whole_fetches(desk: &Desk) -> usize {
+    desk.rig.google.requests_to("docs.documents.get").iter().filter(|it| it.param("fields").is_none()).count()
+}
+
+fn type_at(desk: &Desk, index: u32, text: &str) {
+    desk.edit(json!([{"insertText": {"location": {"index": index}, "text": text}}]));
+}
+
+#[test]
+fn a_read_goes_on_only_while_the_text_before_its_offset_is_the_same() {
+    for all_tabs in [false, true] {
+        let mut desk = Desk::holding("one two three");
+        desk.call("get", json!({"max_bytes": 4, "all_tabs": all_tabs})).ok();
+        type_at(&desk, 5, "new ");
+        assert_eq!(desk.call("get", json!({"max_bytes": 4, "offset": 4})).ok()["text"], "new ");
+        desk.edit(json!([{"deleteContentRange": {"range": {"startIndex": 1, "endIndex": 5}}}]));
+        // A refusal holds when the call is repeated.
+        for _ in 0..2 {
+            desk.call("get", json!({"offset": 8})).fails(1, "Start again without offset");
+        }
+        assert_eq!(desk.call("get", json!({"max_bytes": 8})).ok()["text"], "new two ");
+        let rest = desk.call("get", json!({"offset": 8}));
+        assert!(rest.ok()["text"] == "three\n" && !rest.stderr().contains("part"));
+    }
+}
+
+#[test]
+fn an_outline_does_not_go_on_after_its_start_has_changed() {
+    let mut desk = Desk::with_flags(&["--max-output-bytes", "3000"]);
+    desk.write_markdown(&"# Part\n\n".repeat(60));
+    let next = desk.call("get", json!({"outline": true})).ok()["nextOffset"].take();
+    desk.edit(json!([{"deleteContentRange": {"range": {"startIndex": 1, "endIndex": 3}}}]));
+    desk.call("get", json!({"outline": true, "offset": next})).fails(1, "Start again without offset");
+}
+
+#[test]
+fn a_part_that_cannot_be_proved_to_follow_on_or_be_current_says_so() {
+    let mut desk = Desk::holding("one two three");
+    assert!(desk.call("get", json!({"offset": 4})).stderr().contains("No earlier part is remembered"));
+    let params = json!({"documentId": desk.id, "includeTabsContent": true});
+    let mut as_viewer = desk.rig.google.call("docs.documents.get", params, Value::Null).unwrap();
+    as_viewer.as_object_mut().unwrap().remove("revisionId");
+    desk.rig.google.inject(Fault::json(as_viewer).on("docs.documents.get").always());
+    desk.call("get", json!({"max_bytes": 4})).ok();
+    assert!(desk.call("get", json!({"max_bytes": 4, "offset": 4})).stderr().contains("may lack later edits"));
+
+    desk.rig.google.clear_faults();
+    desk.rig.google.inject(Fault::status(404, "notFound", "No").always());
+    desk.call("get", json!({"offset": 8})).fails(5, "doc not found");
 }
 
 #[test]
@@ -170,6 +222,11 @@ fn a_long_structure_pages_even_inside_a_table() {
         next = page["next_start_index"].clone();
     }
     assert!(starts.len() == 63 && starts.is_sorted_by(|a, b| a < b), "{starts:?}");
+    assert_eq!(whole_fetches(&desk), 1);
+
+    let next = desk.call("get_structure", json!({})).ok()["next_start_index"].take();
+    type_at(&desk, 1, "new");
+    assert!(desk.call("get_structure", json!({"start_index": next})).stderr().contains("may have moved"));
 }
 
 #[test]

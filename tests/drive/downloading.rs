@@ -178,8 +178,39 @@ fn the_parts_of_a_file_share_one_download_until_it_changes() {
         let requests = desk.google().requests();
         assert_eq!(requests.iter().filter(|request| request.param("alt") == Some("media")).count(), 1);
         desk.rewrite(&file, &"new ".repeat(5000), 1);
-        assert!(part(&mut desk, 6000).as_str().unwrap().starts_with("new "));
+        // A refusal holds when the call is repeated.
+        for _ in 0..2 {
+            desk.call("download_file", json!({"file_id": file, "offset": 6000, "as_text": as_text}))
+                .fails(1, "Start again without offset");
+        }
+        for offset in [0, 6000] {
+            assert!(part(&mut desk, offset).as_str().unwrap().starts_with("new "));
+        }
     }
+}
+
+#[test]
+fn a_file_that_only_grew_is_read_on_as_it_is_now() {
+    let mut desk = Desk::on(Rig::new(), &["--max-output-bytes", "3000"]);
+    let start = "old ".repeat(900);
+    let file = desk.text("root", "a.txt", &start);
+    let first = desk.call("download_file", json!({"file_id": file})).ok();
+    desk.rewrite(&file, &format!("{start}new"), 1);
+    let rest = desk.call("download_file", json!({"file_id": file, "offset": first["nextOffset"]}));
+    assert_eq!([&first, &rest.ok()].map(|part| part["text"].as_str().unwrap()).concat(), start + "new");
+    assert!(!rest.stderr().contains("part"));
+}
+
+#[test]
+fn a_part_that_cannot_be_proved_to_follow_on_or_be_current_says_so() {
+    let mut desk = Desk::on(Rig::new(), &["--max-output-bytes", "3000"]);
+    let doc = desk.doc("root", "Plan", &"old ".repeat(5000));
+    let first = desk.call("download_file", json!({"file_id": doc, "offset": 2000}));
+    assert!(first.stderr().contains("No earlier part is remembered"));
+    desk.type_into(&doc, "x");
+    let next = desk.call("download_file", json!({"file_id": doc, "offset": 4000}));
+    assert!(next.ok()["text"].as_str().unwrap().starts_with("old "));
+    assert!(next.stderr().contains("may lack later edits"));
 }
 
 #[test]

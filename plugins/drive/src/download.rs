@@ -6,6 +6,7 @@ use gatehouse_extract::Text;
 use gatehouse_sdk::args::{MAX_INLINE_BYTES, given};
 use gatehouse_sdk::drive::{DOC, Export, SHEET, SLIDES};
 use gatehouse_sdk::{Class, Error, Reply, Request, Result, Value, context, files, json, output};
+use serde::{Deserialize, Serialize};
 
 use crate::api::{self, File};
 use crate::tools::DownloadFileArgs;
@@ -31,6 +32,16 @@ enum Kind {
     Export,
     Stored,
     StoredRevision,
+}
+
+/// Content as it is shown inline, which is what an offset counts. It is kept from one part to the next.
+#[derive(Deserialize, Serialize)]
+struct Shown {
+    version: Option<String>,
+    is_text: bool,
+    warnings: Vec<String>,
+    #[serde(skip)]
+    bytes: Vec<u8>,
 }
 
 pub fn run(args: DownloadFileArgs) -> Result<Reply> {
@@ -63,7 +74,7 @@ pub fn run(args: DownloadFileArgs) -> Result<Reply> {
             sink.commit()?;
             Reply::new(result)
         }
-        None => inline(&content, result, args.as_text, args.offset.unwrap_or(0) as usize)?,
+        None => inline(&content, result, &file.id, &args)?,
     };
     Ok(reply.warn(first_sheet_only.then_some(
         "This format holds the first sheet only; xlsx holds them all, and so does as_text without a format.",
@@ -143,6 +154,45 @@ impl Content {
         gatehouse_extract::text(&bytes, &self.mime_type, &self.name)
             .map_err(|error| Error::failed(error.to_string()).with_category("invalid_input"))
     }
+
+    fn shown(&self, as_text: bool) -> Result<Shown> {
+        let version = self.version.clone();
+        let Text { mut text, mut warnings } = if as_text {
+            self.text()?
+        } else {
+            let bytes =
+                self.bytes(MAX_INLINE_BYTES, "Save it with dest_path, or read its text with as_text.")?;
+            // A PDF can be all ASCII and still not be its text.
+            match (self.mime_type != "application/pdf").then(|| gatehouse_extract::plain(&bytes)).flatten() {
+                Some(text) => Text { text, warnings: Vec::new() },
+                None => return Ok(Shown { version, is_text: false, warnings: Vec::new(), bytes }),
+            }
+        };
+        if self.kind == Kind::Export && matches!(&*self.mime_type, "text/markdown" | "text/html") {
+            let count;
+            (text, count) = without_image_data(&text);
+            warnings.extend((count > 0).then(|| {
+                format!(
+                    "The data of {count} embedded images was left out. dest_path saves the file with them."
+                )
+            }));
+        }
+        Ok(Shown { version, is_text: true, warnings, bytes: text.into_bytes() })
+    }
+}
+
+impl Shown {
+    fn keep(&self, key: &str) {
+        context::set_aside(key, &[json!(self).to_string().as_bytes(), b"\n", &self.bytes].concat());
+    }
+
+    /// Leaves it with the host, so that a call that fails is checked again when it is repeated.
+    fn kept(key: &str) -> Option<Self> {
+        let mut head = context::take_back(key)?;
+        context::set_aside(key, &head);
+        let bytes = head.split_off(head.iter().position(|byte| *byte == b'\n')? + 1);
+        Some(Self { bytes, ..serde_json::from_slice(&head).ok()? })
+    }
 }
 
 fn default_format(google_type: &str) -> &'static str {
@@ -154,57 +204,44 @@ fn default_format(google_type: &str) -> &'static str {
     }
 }
 
-fn inline(content: &Content, about: Value, as_text: bool, offset: usize) -> Result<Reply> {
-    let mut warnings: Vec<String> = Vec::new();
-    let mut omitted_images = 0;
-    let mut show = |text: &str| {
-        let embeds_images =
-            content.kind == Kind::Export && matches!(&*content.mime_type, "text/markdown" | "text/html");
-        if !embeds_images {
-            return text_part(&about, text, offset);
+fn inline(content: &Content, about: Value, id: &str, args: &DownloadFileArgs) -> Result<Reply> {
+    const UNCHECKED: &str = "No earlier part is remembered, so offset counts in the present content. If the \
+        file has changed since that part, start again without offset.";
+    const UNPROVED: &str =
+        "This part continues the export that the earlier parts came from, and may lack later edits.";
+    let (offset, revision) = (args.offset.unwrap_or(0) as usize, given(&args.revision_id));
+    let export = (content.kind == Kind::Export).then_some(&content.mime_type);
+    let key = json!([id, revision, export, args.as_text]).to_string();
+    let (shown, doubt) = match (offset > 0).then(|| Shown::kept(&key)).flatten() {
+        // The modification time trails the edits to an open Google file.
+        Some(earlier) if earlier.version.is_some() && earlier.version == content.version => {
+            (earlier, (export.is_some() && revision.is_none()).then_some(UNPROVED))
         }
-        let (text, count) = without_image_data(text);
-        omitted_images = count;
-        text_part(&about, &text, offset)
-    };
-    let key = content
-        .version
-        .as_ref()
-        .map(|version| format!("{version} {as_text} {} {}", content.mime_type, content.name));
-    // A read starts from Drive's present content. Its later parts continue those bytes, which the offset counts.
-    let bytes = match key.as_deref().and_then(context::take_back).filter(|_| offset > 0) {
-        Some(bytes) => bytes,
-        None if as_text => {
-            let Text { text, warnings } = content.text()?;
-            json!([text, warnings]).to_string().into_bytes()
+        Some(earlier) => {
+            let present = content.shown(args.as_text)?;
+            if earlier.bytes.get(..offset) != present.bytes.get(..offset) {
+                return Err(Error::failed("the content before offset has changed since it was read")
+                    .with_hint("Start again without offset, or save the whole file with dest_path."));
+            }
+            (present, None)
         }
-        None => content.bytes(MAX_INLINE_BYTES, "Save it with dest_path, or read its text with as_text.")?,
+        None => (content.shown(args.as_text)?, (offset > 0 && revision.is_none()).then_some(UNCHECKED)),
     };
-    let result = if as_text {
-        let text: String;
-        (text, warnings) = serde_json::from_slice(&bytes).expect("it was written just above");
-        show(&text)?
+    let result = match shown.is_text.then(|| str::from_utf8(&shown.bytes).ok()).flatten() {
+        Some(text) => text_part(&about, text, offset)?,
+        None => binary_part(&about, &shown.bytes, offset)?,
+    };
+    if result.get("nextOffset").is_some() {
+        shown.keep(&key);
     } else {
-        // A PDF can be all ASCII and still not be its text.
-        match (content.mime_type != "application/pdf").then(|| gatehouse_extract::plain(&bytes)).flatten() {
-            Some(text) => show(&text)?,
-            None => binary_part(&about, &bytes, offset)?,
-        }
-    };
-    if let Some(key) = key.filter(|_| result.get("nextOffset").is_some()) {
-        context::set_aside(&key, &bytes);
+        context::take_back(&key);
     }
     let cut = result.get("nextOffset").map(|next| {
         format!(
             "The content was cut to fit. Call again with offset {next}, or save all of it with dest_path."
         )
     });
-    let images = (omitted_images > 0).then(|| {
-        format!(
-            "The data of {omitted_images} embedded images was left out. dest_path saves the file with them."
-        )
-    });
-    Ok(Reply::new(result).warn(warnings).warn(images).warn(cut))
+    Ok(Reply::new(result).warn(shown.warnings).warn(doubt).warn(cut))
 }
 
 /// An export less the base64 of its images, which can be a thousand times its text, and their number.

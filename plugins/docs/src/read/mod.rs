@@ -4,5 +4,6 @@ pub mod comments;
 pub mod find;
 mod gaps;
 mod outline;
+mod reading;
 pub mod structure;
 pub mod text;

@@ -8,23 +8,21 @@ use crate::model::{Document, Tab};
 use crate::section::{self, Section};
 use crate::tools::GetArgs;
 
-/// The headings of `tabs`, or those `within` one section. `offset` counts headings.
-pub fn of(
-    document: &Document,
-    target: &Target,
-    tabs: &[&Tab],
-    within: Option<Section>,
-    args: &GetArgs,
-) -> Reply {
+/// The headings of `tabs`, or those `within` one section.
+pub fn headings(tabs: &[&Tab], within: Option<&Section>, args: &GetArgs) -> Vec<Value> {
     let mut headings = Vec::new();
     for tab in tabs {
-        let is_asked =
-            |one: &Section| within.as_ref().is_none_or(|outer| outer.blocks.contains(&one.blocks.start));
+        let is_asked = |one: &Section| within.is_none_or(|outer| outer.blocks.contains(&one.blocks.start));
         let entry = |one: Section| {
             Fields::copied(&one.to_json(tab)).with("tab_id", args.all_tabs.then(|| tab.id())).values()
         };
         headings.extend(section::all(tab).into_iter().filter(is_asked).map(entry));
     }
+    headings
+}
+
+/// `offset` counts headings.
+pub fn of(document: &Document, target: &Target, headings: &[Value], args: &GetArgs) -> Reply {
     let offset = (args.offset.unwrap_or(0) as usize).min(headings.len());
     let (rest, all) = (&headings[offset..], document.all_tabs());
     let result = output::largest(rest.len(), |count| {

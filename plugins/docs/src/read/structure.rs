@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use gatehouse_sdk::{Reply, Result, Value, context, json, output};
 
+use super::reading::Reading;
 use crate::api::Target;
 use crate::bullets::{self, CHECKBOX, NUMBERED};
 use crate::fields::Fields;
@@ -31,21 +32,24 @@ type Located<'a> = (&'a Block, Option<[u32; 4]>);
 pub fn run(args: GetStructureArgs) -> Result<Reply> {
     let target = Target::new(&args.document_id, &args.tab);
     let view = args.suggestions.map(|view| VIEWS[view as usize]);
-    let answer =
-        target.request().params("suggestionsViewMode", view).send().map_err(|error| target.explain(error))?;
+    let whole = target.request().params("suggestionsViewMode", view);
     let preview = view.filter(|view| view.starts_with("PREVIEW"));
     let preview =
         preview.map(|_| "The indexes of a preview do not match the document, so do not edit by them.");
     if args.raw {
-        let raw: Value = answer.json()?;
+        let raw: Value = whole.send().map_err(|error| target.explain(error))?.json()?;
         let advice = (!output::fits(&raw))
             .then_some("The raw document is too large to return. Save it with dest_path.");
         return Ok(Reply::new(raw).warn(preview).warn(advice));
     }
 
-    let document = target.parse(answer)?;
-    let tab = document.tab(target.tab)?;
     let from = Index::new(args.start_index.unwrap_or(0));
+    let key = json!([target.id, target.tab, view]).to_string();
+    let kept = (from > Index::default()).then(|| Reading::kept(&target, &key)).flatten();
+    let answer = Reading::request(&target, whole.clone(), kept.as_ref()).send();
+    let reading = Reading::of(&target, whole, kept, answer)?;
+    let document = &reading.document;
+    let tab = document.tab(target.tab)?;
     let mut blocks = flatten(&tab.body().content);
     // A table is listed once, before its cells.
     blocks.retain(
@@ -53,7 +57,7 @@ pub fn run(args: GetStructureArgs) -> Result<Reply> {
             if block.paragraph.is_some() { block.end_index > from } else { block.start_index >= from }
         },
     );
-    let overview = overview(&document, tab, from == Index::default());
+    let overview = overview(document, tab, from == Index::default());
     let most = blocks.len().min((context::output_budget() / SMALLEST_ENTRY) as usize);
     let result = output::largest(most, |count| {
         let count = count.max(1).min(blocks.len());
@@ -66,7 +70,13 @@ pub fn run(args: GetStructureArgs) -> Result<Reply> {
     });
     let advice =
         result.get("next_start_index").map(|_| "There is more: pass next_start_index as start_index.");
-    Ok(Reply::new(result).warn(preview).warn(advice))
+    reading.keep_if(advice.is_some(), &key);
+    // No refusal: start_index also serves to look at a place that was just edited.
+    let moved = reading.outdated.as_ref().map(|_| {
+        "The document has changed since the previous part, whose indexes may have moved. To miss nothing, start \
+         again without start_index."
+    });
+    Ok(Reply::new(result).warn(preview).warn(reading.doubt).warn(moved).warn(advice))
 }
 
 fn overview(document: &Document, tab: &Tab, is_first_page: bool) -> Value {
