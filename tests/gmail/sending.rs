@@ -148,6 +148,7 @@ fn an_answer_without_an_id_is_no_proof_that_mail_left() {
         rig.google.inject(Fault::json(json!({"status": "ok"})).on(method));
         host.call(tool, arguments.clone()).fails(8, "outcome unknown");
         rig.google.inject(Fault::json(json!({})).on(method));
-        host.call(tool, arguments).fails(1, "outcome unknown");
+        // The host knows that a creation names its item. For a send, the plugin says so.
+        host.call(tool, arguments).fails(if method.ends_with("create") { 8 } else { 1 }, "outcome unknown");
     }
 }

@@ -153,9 +153,9 @@ fn a_sort_leaves_totals_at_the_bottom_and_tears_no_row_apart() {
     book.put("A5", json!([["Bo", 4]]));
     sort(&mut book, "Sheet1").fails(2, "row 4 sums up the rows above it");
 
-    book.id = book.another("Name,Length\nZoe,=LEN(A2)\nAl,=LEN(A3)");
+    book.id = book.another("Count,Double\n5,=A2*2\n3,=A3*2");
     sort(&mut book, "A:A").ok();
-    assert_eq!(book.values("A2:B3"), json!([["Al", 2], ["Zoe", 3]]));
+    assert_eq!(book.values("A2:B3"), json!([[3, 6], [5, 10]]));
 }
 
 #[test]
