@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use crate::lock;
+use crate::mutex::lock;
 use crate::worker::Worker;
 
 /// Each `write` takes one whole line. One that finds no room is dropped, and the file then says how many were.
