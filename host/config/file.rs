@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use gatehouse_base::Failure;
+use gatehouse_base::{Failure, UniqueKeys};
 use gatehouse_policy::NoSend;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::paths::Paths;
-use super::repeats::NoRepeats;
 use super::text_file::{read_file, unusable};
 use super::variables::Given;
 
@@ -172,6 +171,19 @@ fn parse(text: &str) -> Result<Map<String, Value>, String> {
         return Err(format!("it nests more than {MAX_DEPTH} levels deep"));
     }
     let values: Map<_, _> = json5::from_str(text).map_err(|error| error.to_string())?;
-    json5::from_str::<NoRepeats>(text).map_err(|error| error.to_string())?;
+    json5::from_str::<UniqueKeys>(text).map_err(|error| error.to_string())?;
     Ok(values.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_may_recur_only_in_another_object() {
+        assert!(parse("{a: {a: [null, true, -1, 1.5, 'a']}, b: {a: 1}}").is_ok());
+        for text in ["{a: 1, a: 2}", "{b: [{a: 1, 'a': 1}]}"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
 }

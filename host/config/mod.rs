@@ -13,7 +13,6 @@ pub mod origin;
 mod paths;
 mod peers;
 pub mod plugins;
-mod repeats;
 mod settings;
 pub mod sign_in;
 mod text_file;

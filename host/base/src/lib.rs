@@ -27,6 +27,7 @@ mod secret;
 #[cfg(feature = "tokio")]
 mod task;
 mod text;
+mod unique_keys;
 mod unmark;
 #[cfg(feature = "tokio")]
 mod worker;
@@ -41,6 +42,7 @@ pub use program::with_program_name;
 pub use request::{Answer, Conditions, FileWriter, Request, Response, Target};
 pub use secret::{Secret, random, unguessable, unique_name};
 pub use text::{entries, from_base64, shortened, without_bom};
+pub use unique_keys::UniqueKeys;
 pub use unmark::{Passage, Provenance};
 #[cfg(feature = "tokio")]
 pub use {

@@ -2,12 +2,11 @@
 //!
 //! Google also takes `snake_case` keys, a lone item for a list and `"true"` for `true`. Each would slip past.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::OnceLock;
 
-use gatehouse_base::Failure;
-use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use gatehouse_base::{Failure, UniqueKeys};
 use serde_json::Value;
 
 use crate::method::Method;
@@ -87,48 +86,9 @@ impl Document {
     }
 }
 
-/// Whether some object in `json`, which is valid, has a key twice. Parsers disagree on which one counts.
+/// Whether some object in `json`, which is valid, has a key twice.
 pub fn has_repeated_key(json: &str) -> bool {
     serde_json::from_str::<UniqueKeys>(json).is_err()
-}
-
-struct UniqueKeys;
-
-impl<'de> Deserialize<'de> for UniqueKeys {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self)
-    }
-}
-
-macro_rules! accept {
-    ($($visit:ident($($ty:ty)?)),*) => {
-        $(fn $visit<E>(self $(, _: $ty)?) -> Result<Self, E> { Ok(self) })*
-    };
-}
-
-impl<'de> Visitor<'de> for UniqueKeys {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("JSON")
-    }
-
-    accept!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
-        while items.next_element::<Self>()?.is_some() {}
-        Ok(self)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
-        let mut keys = HashSet::new();
-        while let Some((key, Self)) = members.next_entry::<String, Self>()? {
-            if !keys.insert(key) {
-                return Err(de::Error::custom("repeated key"));
-            }
-        }
-        Ok(self)
-    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Reading a document, and writing to the revision that was read.
 
-use gatehouse_sdk::{Class, Error, Request, Response, Result, Value, args, context, json};
+use gatehouse_sdk::{Class, Error, Request, Result, Value, args, context, json};
 
 use crate::batch::Batch;
 use crate::model::{Document, Tab, string};
@@ -54,12 +54,7 @@ impl<'a> Target<'a> {
     }
 
     pub fn read(&self) -> Result<Document> {
-        self.parse(self.request().send().map_err(|error| self.explain(error))?)
-    }
-
-    /// The document in an answer to [`Self::request`].
-    pub fn parse(&self, answer: Response) -> Result<Document> {
-        let mut document: Document = answer.json()?;
+        let mut document: Document = self.request().send().map_err(|error| self.explain(error))?.json()?;
         view::resolve(self.id, &mut document.tabs);
         Ok(document)
     }

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use gatehouse_extract::Text;
 use gatehouse_sdk::args::{MAX_INLINE_BYTES, given};
 use gatehouse_sdk::drive::{DOC, Export, SHEET, SLIDES};
-use gatehouse_sdk::{Class, Error, Reply, Request, Result, Value, context, files, json, output};
+use gatehouse_sdk::{Class, Error, Reply, Request, Result, Value, context, files, json, output, paging};
 use serde::{Deserialize, Serialize};
 
 use crate::api::{self, File};
@@ -186,10 +186,8 @@ impl Shown {
         context::set_aside(key, &[json!(self).to_string().as_bytes(), b"\n", &self.bytes].concat());
     }
 
-    /// Leaves it with the host, so that a call that fails is checked again when it is repeated.
     fn kept(key: &str) -> Option<Self> {
-        let mut head = context::take_back(key)?;
-        context::set_aside(key, &head);
+        let mut head = paging::kept(key)?;
         let bytes = head.split_off(head.iter().position(|byte| *byte == b'\n')? + 1);
         Some(Self { bytes, ..serde_json::from_slice(&head).ok()? })
     }

@@ -8,4 +8,4 @@ mod font;
 mod numerals;
 
 pub use font::Font;
-pub use numerals::{letters, roman};
+pub use numerals::{column_name, letters, roman};

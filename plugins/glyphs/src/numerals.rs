@@ -16,10 +16,14 @@ pub fn roman(mut number: u32) -> Option<String> {
 
 /// In capitals, as the columns of a sheet run: Z is followed by AA and AB. There is none for 0.
 pub fn letters(number: u32) -> Option<String> {
-    let index = number.checked_sub(1)?;
-    let mut text = letters(index / 26).unwrap_or_default();
-    text.push(char::from(b'A' + (index % 26) as u8));
-    Some(text)
+    number.checked_sub(1).map(column_name)
+}
+
+/// The letters of a sheet's column, counted from 0.
+pub fn column_name(index: u32) -> String {
+    let mut name = letters(index / 26).unwrap_or_default();
+    name.push(char::from(b'A' + (index % 26) as u8));
+    name
 }
 
 #[cfg(test)]

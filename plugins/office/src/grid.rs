@@ -1,5 +1,7 @@
 //! Tables as lines of tab-separated cells, and A1 notation.
 
+pub use gatehouse_glyphs::column_name;
+
 use crate::line;
 
 /// Rows and columns from 0, both ends included.
@@ -28,11 +30,6 @@ pub fn position(name: &str) -> Option<(u32, u32)> {
     let (letters, digits) = name.split_at(name.bytes().take_while(u8::is_ascii_alphabetic).take(3).count());
     let column = letters.bytes().fold(0, |sum, letter| sum * 26 + u32::from(letter & 31));
     Some((digits.parse::<u32>().ok()?.checked_sub(1)?, column.checked_sub(1)?))
-}
-
-pub fn column_name(column: u32) -> String {
-    let last = char::from(b'A' + (column % 26) as u8);
-    if column < 26 { last.to_string() } else { format!("{}{last}", column_name(column / 26 - 1)) }
 }
 
 pub fn cell_name(row: u32, column: u32) -> String {

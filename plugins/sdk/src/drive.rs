@@ -55,7 +55,7 @@ pub fn create_in(folder: &str, name: &str, mime_type: &str) -> Request<'static> 
 /// trashed folder without complaint, and deletes it after 30 days.
 pub fn make(request: Request) -> Result<Value> {
     let mut file: Value = request.send_json()?;
-    if file.as_object_mut().and_then(|file| file.remove("trashed")) == Some(true.into()) {
+    if file.as_object_mut().and_then(|file| file.shift_remove("trashed")) == Some(true.into()) {
         return Err(Error::failed("the item was created in the trash, because its folder is there")
             .with_hint("Restore the folder, or move the item out of it with drive_move_file.")
             .with_details(json!({"file": file})));

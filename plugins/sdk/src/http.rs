@@ -4,9 +4,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::bindings::gatehouse::plugin::http;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files::{Sink, Source};
 use crate::resource_keys::keys_named_in;
+use crate::value;
 
 /// A request for the host to check and send.
 #[derive(Clone, Debug)]
@@ -123,7 +124,7 @@ impl<'a> Request<'a> {
         self
     }
 
-    /// Has Google apply this write only if the item still has `etag`. See [`Error::is_conflict`].
+    /// Has Google apply this write only if the item still has `etag`. See [`crate::Error::is_conflict`].
     pub fn if_match(mut self, etag: &str) -> Self {
         self.if_match = Some(etag.to_owned());
         self
@@ -236,8 +237,6 @@ impl Response {
     /// The body as JSON. An empty body reads as `{}`, which is what Google means by it.
     pub fn json<T: DeserializeOwned>(self) -> Result<T> {
         let body = self.bytes();
-        serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }).map_err(|error| {
-            Error::upstream("the answer is not the JSON that was expected").quoting(error.to_string())
-        })
+        value::parse(if body.is_empty() { b"{}" } else { &body })
     }
 }

@@ -8,8 +8,14 @@ use serde_json::Value;
 use crate::args::given;
 use crate::error::Result;
 use crate::http::{Request, fetch_all};
-use crate::output;
 use crate::value::take_items;
+use crate::{context, output};
+
+/// What an earlier part of a long result set aside. It stays with the host, so that a call that fails is checked
+/// again when it is repeated.
+pub fn kept(key: &str) -> Option<Vec<u8>> {
+    context::take_back(key).inspect(|bytes| context::set_aside(key, bytes))
+}
 
 /// Google may answer with an empty page and a token. After this many of those, the caller gets the token.
 const MAX_EMPTY_PAGES: usize = 10;

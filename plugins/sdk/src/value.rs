@@ -1,6 +1,16 @@
 //! Reading and tidying Google's JSON, in which whatever is empty is left out.
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+use crate::error::{Error, Result};
+
+/// The JSON in the body of an answer.
+pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    serde_json::from_slice(body).map_err(|error| {
+        Error::upstream("the answer is not the JSON that was expected").quoting(error.to_string())
+    })
+}
 
 /// The text of a string, or "".
 pub fn text(value: &Value) -> &str {

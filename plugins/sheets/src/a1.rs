@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub use gatehouse_glyphs::column_name;
+
 use crate::tools::Dimension;
 
 /// The widest that a sheet can be: column ZZZ.
@@ -207,12 +209,6 @@ pub fn column_index(letters: &str) -> Option<u32> {
     let valid = (1..=3).contains(&letters.len()) && letters.bytes().all(|byte| byte.is_ascii_alphabetic());
     let digits = letters.bytes().map(|byte| u32::from(byte.to_ascii_uppercase() - b'A') + 1);
     valid.then(|| digits.fold(0, |number, digit| number * 26 + digit) - 1)
-}
-
-pub fn column_name(index: u32) -> String {
-    let mut name = if index < 26 { String::new() } else { column_name(index / 26 - 1) };
-    name.push(char::from(b'A' + (index % 26) as u8));
-    name
 }
 
 #[cfg(test)]

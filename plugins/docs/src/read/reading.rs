@@ -1,6 +1,6 @@
 //! A document that is fetched once for all the parts of a long result.
 
-use gatehouse_sdk::{Error, Request, Response, Result, Value, context};
+use gatehouse_sdk::{Request, Response, Result, Value, context, paging, value};
 
 use crate::api::Target;
 use crate::model::{Document, string};
@@ -19,11 +19,8 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// Leaves it with the host, so that a call that fails is checked again when it is repeated.
     pub fn kept(target: &Target, key: &str) -> Option<Self> {
-        let bytes = context::take_back(key)?;
-        context::set_aside(key, &bytes);
-        Self::parse(target, bytes).ok()
+        Self::parse(target, paging::kept(key)?).ok()
     }
 
     /// What to ask first: `whole`, or only the revision if a copy was kept.
@@ -59,9 +56,7 @@ impl Reading {
     }
 
     fn parse(target: &Target, bytes: Vec<u8>) -> Result<Self> {
-        let mut document: Document = serde_json::from_slice(&bytes).map_err(|error| {
-            Error::upstream("the answer is not the JSON that was expected").quoting(error.to_string())
-        })?;
+        let mut document: Document = value::parse(&bytes)?;
         view::resolve(target.id, &mut document.tabs);
         Ok(Self { document, outdated: None, doubt: None, bytes })
     }

@@ -8,6 +8,7 @@
 //! Each file is put in place whole, and equal files need no record to pair up. So a run that is killed at any
 //! point loses nothing, and the next finishes it.
 
+mod by_path;
 mod copier;
 mod markdown;
 mod moves;

@@ -10,6 +10,8 @@ use gatehouse_sdk::files::{self, Folder};
 use gatehouse_sdk::{Class, Error, Result};
 use serde::{Deserialize, Serialize};
 
+use super::by_path::{move_within, take};
+
 pub const NAME: &str = ".gatehouse-sync.json";
 
 const VERSION: u64 = 1;
@@ -36,7 +38,7 @@ struct Stored {
     version: u64,
     /// By the id of the Drive folder at the top, and then by the path of each folder.
     syncs: BTreeMap<String, BTreeMap<String, Pairs>>,
-    /// Each subfolder's Drive id, under the same keys. Release 0.2.0 did not write these.
+    /// Each subfolder's Drive id, under the same keys.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     folders: BTreeMap<String, BTreeMap<String, String>>,
 }
@@ -246,29 +248,6 @@ impl Record {
         self.unsaved = false;
         Ok(nested_bytes + bytes.len())
     }
-}
-
-/// Removes the entries in `folder` that are `chosen` by their path from there, and gives them with that path.
-pub fn take<T>(
-    all: &mut BTreeMap<String, T>,
-    folder: &str,
-    chosen: &dyn Fn(&str) -> bool,
-) -> Vec<(String, T)> {
-    let within = all.range(folder.to_owned()..).map_while(|(path, _)| path.strip_prefix(folder));
-    let paths: Vec<_> = within.filter(|below| chosen(below)).map(str::to_owned).collect();
-    paths
-        .into_iter()
-        .filter_map(|below| all.remove(&format!("{folder}{below}")).map(|entry| (below, entry)))
-        .collect()
-}
-
-/// Says whether there was anything to move.
-fn move_within<T>(all: Option<&mut BTreeMap<String, T>>, from: &str, to: &str) -> bool {
-    let Some(all) = all else { return false };
-    let moved = take(all, from, &|_| true);
-    let has_moved = !moved.is_empty();
-    all.extend(moved.into_iter().map(|(below, entry)| (format!("{to}{below}"), entry)));
-    has_moved
 }
 
 #[cfg(test)]

@@ -6,7 +6,8 @@ use gatehouse_sdk::context;
 use gatehouse_sdk::files::Folder;
 
 use super::exposure::Arrived;
-use crate::folders::record::{Record, Synced, take};
+use crate::folders::by_path::{take, within};
+use crate::folders::record::{Record, Synced};
 use crate::folders::{Local, MAX_DEPTH, Options};
 
 /// So many of a folder's files, and so many copies of each, are used to guess where it went.
@@ -35,10 +36,6 @@ pub struct Survey {
 pub fn split(path: &str) -> (&str, &str) {
     let path = path.strip_suffix('/').unwrap_or(path);
     path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
-}
-
-fn within<'a, T>(files: &'a BTreeMap<String, T>, folder: &'a str) -> impl Iterator<Item = (&'a str, &'a T)> {
-    files.range(folder.to_owned()..).map_while(move |(path, file)| Some((path.strip_prefix(folder)?, file)))
 }
 
 /// A pass over the local tree. A folder that cannot be read is left to the walk, which reports it.
